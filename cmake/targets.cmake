@@ -1,0 +1,10 @@
+# grite_library(FOLDER [PUBLIC libs...] [PRIVATE libs...])
+# Makes the sources of FOLDER into the static library grite_<FOLDER>. A main.cpp is left out.
+function(grite_library folder)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(grite_${folder} STATIC ${sources})
+  target_include_directories(grite_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(grite_${folder} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()

@@ -1,0 +1,16 @@
+# Each folder links only folders above it.
+grite_library(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+grite_library(os PUBLIC grite_base)
+grite_library(event PUBLIC grite_base PRIVATE PkgConfig::sodium simdjson::simdjson)
+grite_library(state PUBLIC grite_event)
+grite_library(log PUBLIC grite_event grite_os PRIVATE PkgConfig::libgit2)
+grite_library(view PUBLIC grite_state PRIVATE SQLite::SQLite3 cereal::cereal)
+grite_library(host PUBLIC grite_os)
+grite_library(remote PUBLIC grite_log grite_host)
+grite_library(engine PUBLIC grite_view grite_remote)
+grite_library(import PUBLIC grite_engine)
+grite_library(commands PUBLIC grite_import PRIVATE CLI11::CLI11)
+target_compile_definitions(grite_commands PRIVATE GRITE_VERSION="${PROJECT_VERSION}")
+
+add_executable(grite commands/main.cpp)
+target_link_libraries(grite PRIVATE grite_commands)

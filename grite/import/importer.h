@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "grite/engine/engine.h"
+
+namespace grite {
+
+struct ImportOptions {
+  /// For messages and the `import` event.
+  std::string file_name;
+  /// Empty: detect it.
+  std::string format;
+  bool skip_invalid = false;
+};
+
+struct ImportReport {
+  std::string format;
+  std::int64_t created = 0;
+  std::int64_t updated = 0;
+  std::int64_t unchanged = 0;
+  /// Of the created tasks, those that are open but not handed out.
+  std::int64_t deferred = 0;
+  /// The numbers of the lines that `skip_invalid` left out. The warnings say why.
+  std::vector<std::int64_t> skipped;
+  std::vector<std::string> warnings;
+};
+
+/// A file larger than this is refused.
+constexpr std::size_t kImportLimit = std::size_t{512} << 20;
+
+/// Imports the bytes of a file: all of it or nothing. Throws Error (bad input) that names the line at fault.
+ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes, const ImportOptions& options,
+                         Timestamp now);
+
+}  // namespace grite
