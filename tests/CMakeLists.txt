@@ -1,0 +1,52 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(benchmark REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in git and in grite, so optimising them would only lengthen the build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_definitions(test_support PRIVATE GRITE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                GRITE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support GTest::gmock GTest::gtest rapidcheck)
+
+# grite_test(FOLDER LIBRARY [RUNS_GRITE] [PROPERTIES name value...])
+# Makes the sources of FOLDER into <FOLDER>_test, and each of its tests into one test of ctest.
+function(grite_test folder library)
+  cmake_parse_arguments(ARG "RUNS_GRITE" "" "PROPERTIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE ${library} test_main)
+  if(ARG_RUNS_GRITE)
+    add_dependencies(${folder}_test grite)
+  endif()
+  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES LABELS ${folder} TIMEOUT 600 ${ARG_PROPERTIES})
+endfunction()
+
+foreach(folder base os event state log view host remote engine import)
+  grite_test(${folder} grite_${folder})
+endforeach()
+grite_test(commands grite_commands RUNS_GRITE)
+# The cost starts the long tests first, so that no core idles at the end.
+grite_test(e2e grite_event RUNS_GRITE PROPERTIES COST 10)
+
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
+foreach(source ${benchmarks})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  # A baseline that is measured in the benchmark's own code must be as optimised as grite.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_link_libraries(${name} PRIVATE grite_commands test_support benchmark::benchmark_main)
+  add_dependencies(${name} grite)
+endforeach()
