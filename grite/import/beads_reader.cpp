@@ -1,0 +1,87 @@
+#include "grite/import/beads_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "grite/base/error.h"
+#include "grite/base/parallel.h"
+#include "grite/import/beads_record.h"
+
+namespace grite {
+namespace {
+
+/// Passages are read so many at a time, so that a large file with an early fault is refused quickly.
+constexpr std::size_t kReadBatch = 2048;
+
+struct Reading {
+  std::optional<Record> record;
+  /// Why there is no record, unless the line is of another `_type`.
+  std::string fault;
+};
+
+bool is_conflict_marker(const Passage& line) {
+  return line.text.starts_with("<<<<<<<") || line.text.starts_with(">>>>>>>");
+}
+
+Reading read_passage(const Passage& passage) {
+  try {
+    SortedJson object = parse_json_record(passage.text);
+    if (!beads_other_type(object).empty()) return {};
+    Record record = beads_record(std::move(object));
+    record.line = passage.line;
+    return {.record = std::move(record)};
+  } catch (const Error& error) {
+    return {.fault = error.what()};
+  }
+}
+
+void read_batch(std::span<const Passage> passages, std::vector<Record>& records, Remarks& remarks) {
+  std::vector<Reading> readings(passages.size());
+  parallel_for(passages.size(), [&](std::size_t i) { readings[i] = read_passage(passages[i]); });
+  for (std::size_t i = 0; i < passages.size(); ++i) {
+    auto& [record, fault] = readings[i];
+    if (record) {
+      records.push_back(std::move(*record));
+    } else if (fault.empty()) {
+      remarks.warn("not tasks, by their `_type`, so left out", fmt::format("line {}", passages[i].line));
+    } else {
+      remarks.invalid(passages[i].line, std::move(fault));
+    }
+  }
+}
+
+std::vector<Record> read_beads(std::string_view text, Remarks& remarks) {
+  for (const Passage& line : filled_lines(text)) {
+    if (!is_conflict_marker(line)) continue;
+    remarks.refuse(
+        line.line, "the file has the markers of an unresolved merge conflict",
+        "resolve it; if you delete only the marker lines, the newer version of each task is imported");
+  }
+  const std::vector<Passage> passages = json_passages(text);
+  std::vector<Record> records;
+  for (std::span rest = passages; !rest.empty();) {
+    const auto batch = rest.first(std::min(rest.size(), kReadBatch));
+    read_batch(batch, records, remarks);
+    rest = rest.subspan(batch.size());
+  }
+  return records;
+}
+
+bool looks_like_beads(std::string_view text) {
+  const std::vector<Passage> lines = filled_lines(text);
+  return lines.empty() || lines.front().text.starts_with('[') ||
+         std::ranges::any_of(lines, [](const Passage& line) { return line.text.starts_with('{'); });
+}
+
+Record restore_beads(const Origin& origin) {
+  return beads_record(parse_json_record(origin.record));
+}
+
+}  // namespace
+
+constexpr Format kBeadsFormat{kBeads, "description", looks_like_beads, read_beads, restore_beads};
+
+}  // namespace grite

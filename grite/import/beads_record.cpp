@@ -1,0 +1,233 @@
+#include "grite/import/beads_record.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "grite/base/error.h"
+#include "grite/base/text.h"
+
+namespace grite {
+namespace {
+
+using Effect = BeadsDependency::Effect;
+
+constexpr std::array kBookkeepingTypes{"merge-request", "gate", "molecule", "message", "agent",
+                                       "role",          "rig",  "convoy",   "event"};
+constexpr std::array kBlockingTypes{"blocks", "conditional-blocks", "waits-for"};
+constexpr std::array kParentTypes{"parent-child", "parent"};
+constexpr std::array kDeletedStatuses{"tombstone", "deleted"};
+
+template <std::size_t N>
+bool is_among(std::string_view word, const std::array<const char*, N>& words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// The members of an object, by type. One that is null is as good as absent.
+class Members {
+ public:
+  Members(const SortedJson& object, std::string_view what) : object_(object) {
+    if (!object.is_object()) throw Error(Exit::bad_input, fmt::format("{} is not a JSON object", what));
+  }
+
+  const SortedJson* find(const char* key) const {
+    const auto member = object_.find(key);
+    return member == object_.end() || member->is_null() ? nullptr : &*member;
+  }
+
+  std::string text(const char* key) const {
+    const SortedJson* value = find(key);
+    if (value != nullptr && !value->is_string()) refuse(key, "a string");
+    return value != nullptr ? value->get<std::string>() : "";
+  }
+
+  /// An id or a name: a string without the space around it, or a whole number.
+  std::string name(const char* key, std::string_view otherwise = {}) const {
+    const SortedJson* value = find(key);
+    if (value != nullptr && value->is_number_integer()) return value->dump();
+    const std::string whole = text(key);
+    return std::string(trim(whole).empty() ? otherwise : trim(whole));
+  }
+
+  /// A keyword, in lower case and with dashes for underscores.
+  std::string word(const char* key, std::string_view otherwise = {}) const {
+    std::string spelled = name(key, otherwise);
+    for (char& letter : spelled) {
+      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+      if (letter == '_') letter = '-';
+    }
+    return spelled;
+  }
+
+  std::optional<bool> flag(const char* key) const {
+    const SortedJson* value = find(key);
+    if (value == nullptr) return std::nullopt;
+    if (value->is_boolean()) return value->get<bool>();
+    const std::string spelled = value->is_string() ? word(key) : value->dump();
+    if (spelled == "true" || spelled == "1") return true;
+    if (spelled == "false" || spelled == "0" || spelled.empty()) return false;
+    refuse(key, "true or false");
+  }
+
+  std::optional<Timestamp> time(const char* key) const {
+    const std::string spelled = name(key);
+    // Go writes a time that was never set as the year 1.
+    if (spelled.empty() || spelled.starts_with("0001-01-01")) return std::nullopt;
+    const auto parsed = parse_rfc3339(spelled);
+    if (!parsed || *parsed < Timestamp{}) refuse(key, "a time since 1970, such as 2026-01-31T09:30:00Z");
+    return parsed;
+  }
+
+  const SortedJson::array_t& list(const char* key) const {
+    static const SortedJson::array_t none;
+    const SortedJson* value = find(key);
+    if (value != nullptr && !value->is_array()) refuse(key, "a list");
+    return value != nullptr ? value->get_ref<const SortedJson::array_t&>() : none;
+  }
+
+  std::vector<std::string> names(const char* key) const {
+    std::vector<std::string> found;
+    for (const SortedJson& element : list(key)) {
+      if (!element.is_string()) refuse(key, "a list of strings");
+      const std::string_view spelled = trim(element.get_ref<const std::string&>());
+      if (!spelled.empty()) found.emplace_back(spelled);
+    }
+    return found;
+  }
+
+  [[noreturn]] void refuse(const char* key, std::string_view expected) const {
+    constexpr std::size_t kQuoted = 40;
+    std::string value = object_.at(key).dump(-1, ' ', true);
+    if (value.size() > kQuoted) value = value.substr(0, kQuoted) + "...";
+    throw Error(Exit::bad_input, fmt::format("`{}` is {}, but must be {}", key, value, expected));
+  }
+
+ private:
+  const SortedJson& object_;
+};
+
+int read_priority(const Members& issue) {
+  const SortedJson* value = issue.find("priority");
+  if (value == nullptr) return limits::kDefaultPriority;
+  const std::string spelled = value->is_string() ? issue.word("priority") : "";
+  for (int priority = 0; priority <= limits::kLowestPriority; ++priority) {
+    const std::string digit = std::to_string(priority);
+    if (*value == priority || spelled == digit || spelled == "p" + digit) return priority;
+  }
+  issue.refuse("priority", "a number from 0 to 4");
+}
+
+void read_times(const Members& issue, Record& record) {
+  const auto updated = issue.time("updated_at");
+  const auto ended = std::max(issue.time("closed_at"), issue.time("deleted_at"));
+  record.created = issue.time("created_at").value_or(updated.value_or(ended.value_or(Timestamp{})));
+  // Deleting an issue does not always touch `updated_at`.
+  record.origin.updated = std::max(updated.value_or(record.created), ended.value_or(Timestamp{}));
+  record.defer_until = issue.time("defer_until");
+}
+
+void read_status(const Members& issue, Record& record) {
+  if (issue.find("status") == nullptr && issue.find("state") != nullptr) {
+    throw Error(Exit::bad_input, "not a beads issue: it has `state` and no `status`");
+  }
+  const std::string status = issue.word("status", "open");
+  const Timestamp closed = issue.time("closed_at").value_or(record.origin.updated);
+  if (status == "closed") {
+    record.closed = {std::string(kBeads), closed, issue.text("close_reason")};
+  } else if (is_among(status, kDeletedStatuses)) {
+    record.closed = {issue.name("deleted_by", kBeads), issue.time("deleted_at").value_or(closed), status};
+  } else {
+    record.deferred = status != "open" || issue.flag("ephemeral").value_or(false) ||
+                      issue.flag("pinned").value_or(false) ||
+                      is_among(issue.word("issue_type"), kBookkeepingTypes);
+  }
+}
+
+void read_dependencies(const Members& issue, Record& record) {
+  for (const SortedJson& element : issue.list("dependencies")) {
+    auto [effect, link] = beads_dependency(element, record.origin.id);
+    if (effect == Effect::stray) {
+      ++record.stray_dependencies;
+    } else if (effect == Effect::blocks) {
+      record.blocked_by.push_back(std::move(link.target));
+    } else if (effect == Effect::parent && record.parent.value_or(link.target) == link.target) {
+      record.parent = std::move(link.target);
+    } else {
+      record.links.push_back(std::move(link));
+    }
+  }
+  const std::string parent = issue.name("parent");
+  if (!record.parent && !parent.empty() && parent != record.origin.id) record.parent = parent;
+}
+
+void read_comments(const Members& issue, Record& record) {
+  for (const SortedJson& element : issue.list("comments")) {
+    const Members comment(element, "a comment");
+    std::string body = comment.text("text");
+    if (body.empty()) continue;
+    record.comments.push_back({comment.name("author", kBeads),
+                               comment.time("created_at").value_or(record.created), std::move(body)});
+  }
+}
+
+/// What `write_beads` adds for the parts of a task that beads has no member for.
+void read_grite_member(const Members& issue, Record& record) {
+  const SortedJson* member = issue.find("grite");
+  if (member == nullptr || !member->is_object()) return;
+  const Members own(*member, "`grite`");
+  record.check = own.name("check");
+  record.check_arg = own.text("check_arg");
+  record.paths = own.names("paths");
+  for (std::string& name : own.names("other_assignees")) record.assignees.push_back(std::move(name));
+  if (issue.word("status") == "open") record.deferred = own.flag("deferred").value_or(record.deferred);
+}
+
+}  // namespace
+
+BeadsDependency beads_dependency(const SortedJson& dependency, std::string_view issue_id) {
+  const Members members(dependency, "a dependency");
+  // `bd show --json` lists the issues themselves, with `id` and `dependency_type`.
+  Link link{
+      .type = members.word("type", members.word("dependency_type", "blocks")),
+      .target = members.name("depends_on_id", members.find("issue_id") != nullptr ? "" : members.name("id"))};
+  if (link.target.empty()) throw Error(Exit::bad_input, "a dependency has no `depends_on_id`");
+  if (link.target == issue_id || members.name("issue_id", issue_id) != issue_id) return {Effect::stray, link};
+  if (is_among(link.type, kBlockingTypes)) return {Effect::blocks, link};
+  return {is_among(link.type, kParentTypes) ? Effect::parent : Effect::link, link};
+}
+
+std::string beads_other_type(const SortedJson& object) {
+  const std::string type = Members(object, "the record").word("_type", "issue");
+  return type == "issue" ? "" : type;
+}
+
+Record beads_record(SortedJson issue) {
+  const Members members(issue, "the record");
+  Record record{.origin = {.format = std::string(kBeads), .id = members.name("id")},
+                .title = members.text("title"),
+                .body = members.text("description"),
+                .priority = read_priority(members),
+                .author = members.name("created_by", kBeads),
+                .labels = members.names("labels")};
+  if (record.origin.id.empty()) throw Error(Exit::bad_input, "the record has no `id`");
+  if (std::string assignee = members.name("assignee"); !assignee.empty())
+    record.assignees = {std::move(assignee)};
+  read_times(members, record);
+  read_status(members, record);
+  read_dependencies(members, record);
+  read_comments(members, record);
+  read_grite_member(members, record);
+  if (trim(record.title).empty()) {
+    if (!is_among(members.word("status"), kDeletedStatuses))
+      throw Error(Exit::bad_input, "the record has no `title`");
+    record.title = record.origin.id;
+  }
+  check_record_limits(record);
+  if (!record.body.empty()) issue.erase("description");
+  record.origin.record = issue.dump();
+  return record;
+}
+
+}  // namespace grite

@@ -1,0 +1,26 @@
+#include "grite/import/format.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "grite/base/error.h"
+#include "grite/import/beads_reader.h"
+
+namespace grite {
+
+const Format& choose_format(const ImportOptions& options, std::string_view text) {
+  static constexpr std::array kFormats{&kBeadsFormat};
+  std::vector<std::string_view> names;
+  for (const Format* format : kFormats) {
+    if (options.format.empty() ? format->detect(text) : format->name == options.format) return *format;
+    names.push_back(format->name);
+  }
+  throw Error(Exit::bad_input,
+              options.format.empty()
+                  ? fmt::format("{} is in no format that grite can import", options.file_name)
+                  : fmt::format("grite cannot import the format \"{}\"", options.format),
+              fmt::format("--format takes: {}", fmt::join(names, ", ")));
+}
+
+}  // namespace grite

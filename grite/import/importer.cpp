@@ -1,0 +1,89 @@
+#include "grite/import/importer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grite/base/error.h"
+#include "grite/base/text.h"
+#include "grite/event/hash.h"
+#include "grite/import/decoding.h"
+#include "grite/import/planner.h"
+#include "grite/state/cycles.h"
+
+namespace grite {
+namespace {
+
+Import import_summary(const PlannedImport& planned, const Format& format, const ImportOptions& options) {
+  std::vector<EventId> ids;
+  ids.reserve(planned.plan.imported.size());
+  for (const Event& event : planned.plan.imported) ids.push_back(event.id);
+  std::ranges::sort(ids);
+  std::string joined;
+  for (const EventId& id : ids) joined.append(id.bytes.begin(), id.bytes.end());
+  // The log is shared, and the folders of this machine are nobody else's business.
+  return {.format = std::string(format.name),
+          .file = to_utf8(std::filesystem::path(options.file_name).filename().string()),
+          .created = planned.report.created,
+          .updated = planned.report.updated,
+          .digest = hash_of<Digest>(joined).hex()};
+}
+
+std::string describe_cycle(const View& view, const std::vector<TaskId>& cycle) {
+  constexpr std::size_t kTasksShown = 8;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(cycle.size(), kTasksShown); ++i) {
+    const std::optional<Entry> entry = view.entry(subject_of(cycle[i]));
+    names.push_back(entry && !entry->task.aliases.empty() ? entry->task.aliases.front() : cycle[i].brief());
+  }
+  names.push_back(cycle.size() > kTasksShown ? "..." : names.front());
+  return fmt::format("{}", fmt::join(names, " -> "));
+}
+
+void warn_of_cycles(Engine& engine, const std::vector<TaskId>& starts, Remarks& remarks) {
+  if (starts.empty()) return;
+  std::vector<std::string> cycles;
+  engine.read([&](const View& view) {
+    cycles.clear();
+    for (const auto& cycle : find_cycles(view, starts, false)) cycles.push_back(describe_cycle(view, cycle));
+  });
+  for (std::string& cycle : cycles) {
+    remarks.warn("dependency cycles, which `grite task dep remove` can break", std::move(cycle));
+  }
+}
+
+}  // namespace
+
+ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes, const ImportOptions& options,
+                         Timestamp now) {
+  if (bytes.size() > kImportLimit) {
+    throw Error(Exit::bad_input,
+                fmt::format("{} is larger than {} MiB", options.file_name, kImportLimit >> 20),
+                "split it, and import the parts in any order");
+  }
+  Remarks on_file(options);
+  const std::string text = decode_text(bytes, on_file);
+  const Format& format = choose_format(options, text);
+  const std::vector<Record> records = newest_records(format.read(text, on_file), on_file);
+
+  PlannedImport planned;
+  Remarks remarks = on_file;
+  engine.import(caller, [&](const View& view) {
+    remarks = on_file;  // The engine plans again after it has rebuilt a damaged view.
+    planned = plan_import(view, records, format, now, remarks);
+    if (planned.report.created + planned.report.updated > 0) {
+      planned.plan.edits.push_back(
+          {subject_of(caller.signer->actor().id), import_summary(planned, format, options)});
+    }
+    return std::move(planned.plan);
+  });
+  warn_of_cycles(engine, planned.waiting, remarks);
+
+  ImportReport report = std::move(planned.report);
+  report.format = format.name;
+  remarks.report_to(report);
+  if (records.empty()) report.warnings.push_back(fmt::format("{} holds no task", options.file_name));
+  return report;
+}
+
+}  // namespace grite

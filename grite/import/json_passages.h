@@ -1,0 +1,22 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+#include <vector>
+
+#include "grite/import/decoding.h"
+
+namespace grite {
+
+/// Sorts its members: their order in a file does not change an event, and many of them cost no quadratic
+/// time.
+using SortedJson = nlohmann::json;
+
+/// The text of each record in JSON lines, in a JSON array, or in a run of indented objects.
+/// What is none of these comes out as a passage too, for `parse_json_record` to refuse.
+std::vector<Passage> json_passages(std::string_view text);
+
+/// Throws Error (bad input) unless `text` is one JSON object that an event has room for.
+SortedJson parse_json_record(std::string_view text);
+
+}  // namespace grite

@@ -1,0 +1,202 @@
+#include "grite/import/reimport.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "grite/base/error.h"
+#include "grite/import/history.h"
+#include "grite/import/json_passages.h"
+
+namespace grite {
+namespace {
+
+/// What the record's tool last knew of a task, as far as the log tells.
+struct Baseline {
+  Create create;
+  std::optional<Timestamp> closed;
+};
+
+Baseline baseline_of(const Task& task, const History& history, const Format& format, Timestamp now) {
+  if (task.origin && task.origin->format == format.name) {
+    try {
+      const Record last = format.restore(*task.origin);
+      Baseline baseline{create_of(last), last.closed ? std::optional(last.closed->at) : std::nullopt};
+      if (last.body.empty()) baseline.create.fields.body = history.body_with(*task.origin);
+      // A deferral until a time that has passed since is still in effect here.
+      baseline.create.fields.deferred = last.deferred_at(now) || (last.defer_until && task.deferred);
+      return baseline;
+    } catch (const Error&) {
+      // Another program wrote this origin, so the task is treated like one made in grite.
+    }
+  }
+  const auto first = std::ranges::find_if(history.events(), &Event::as<Create>);
+  return {first != history.events().end() ? *first->as<Create>() : Create{}};
+}
+
+/// A three-way merge of the baseline, a newer record and the task as it is.
+class RecordMerge {
+ public:
+  RecordMerge(const Entry& entry, const Record& record, const History& history, const Format& format,
+              Timestamp now, Remarks& remarks)
+      : entry_(entry),
+        record_(record),
+        history_(history),
+        format_(format),
+        now_(now),
+        remarks_(remarks),
+        old_(baseline_of(entry.task, history, format, now)),
+        new_(create_of(record)) {
+    new_.fields.deferred = record.deferred_at(now);
+  }
+
+  std::vector<Payload> edits() && {
+    merge_fields();
+    merge_set<Label>("labels", &Create::labels, entry_.task.labels);
+    merge_set<Assign>("assignees", &Create::assignees, entry_.task.assignees);
+    merge_set<Depend>("blockers", &Create::blocked_by, entry_.task.blocked_by);
+    merge_comments();
+    if (record_.closed && !entry_.closed()) close_task(*record_.closed);
+    if (!record_.closed && entry_.closed() && old_.closed) reopen_task();
+    return std::move(edits_);
+  }
+
+ private:
+  /// Whether grite changed `what` after the record's tool did, which is then worth a warning.
+  bool overtaken(std::string_view what, std::optional<Timestamp> in_grite, Timestamp in_record) {
+    if (in_grite <= in_record) return false;
+    remarks_.warn("changed later in grite, so kept as they are",
+                  fmt::format("{} of {}", what, record_.origin.id));
+    return true;
+  }
+
+  template <class Value>
+  void merge_field(Fields& update, std::string_view what, std::optional<Value> Fields::*field,
+                   const Value& current, const Value& unset = {}) {
+    Value wanted = (new_.fields.*field).value_or(unset);
+    if (wanted == (old_.create.fields.*field).value_or(unset) || wanted == current) return;
+    const auto sets_it = [&](const Update& edit) { return (edit.fields.*field).has_value(); };
+    if (overtaken(what, history_.last<Update>(sets_it), record_.origin.updated)) return;
+    (update.*field).emplace(std::move(wanted));
+  }
+
+  void merge_fields() {
+    const Task& task = entry_.task;
+    Fields update;
+    merge_field(update, "title", &Fields::title, task.title);
+    merge_field(update, "body", &Fields::body, task.body);
+    merge_field(update, "priority", &Fields::priority, task.priority, limits::kDefaultPriority);
+    merge_field(update, "parent", &Fields::parent, task.parent);
+    merge_field(update, "deferral", &Fields::deferred, task.deferred);
+    merge_field(update, "links", &Fields::links, task.links);
+    // A tool that drops the members it does not know has not removed the check.
+    if (new_.fields.check) {
+      merge_field(update, "check", &Fields::check, task.check);
+      merge_field(update, "check's argument", &Fields::check_arg, task.check_arg);
+    }
+    Origin origin = record_.origin;
+    if (!update.body && !record_.body.empty()) {
+      SortedJson whole = SortedJson::parse(origin.record);
+      whole[std::string(format_.body_member)] = record_.body;
+      origin.record = whole.dump();
+    }
+    update.origin = std::move(origin);
+    edits_.emplace_back(Update{std::move(update)});
+  }
+
+  template <class Change, class Member>
+  void merge_set(std::string_view what, std::vector<Member> Create::*set,
+                 const std::vector<Member>& current) {
+    const std::set<Member> before((old_.create.*set).begin(), (old_.create.*set).end());
+    const std::vector<Member>& after = new_.*set;
+    const auto free_to_change = [&](const Member& member) {
+      const auto names_it = [&](const Change& edit) {
+        return std::ranges::count(edit.add, member) + std::ranges::count(edit.remove, member) > 0;
+      };
+      return !overtaken(what, history_.last<Change>(names_it), record_.origin.updated);
+    };
+    Change change;
+    for (const Member& member : after) {
+      if (before.contains(member) || std::ranges::binary_search(current, member)) continue;
+      if (free_to_change(member)) change.add.push_back(member);
+    }
+    for (const Member& member : before) {
+      if (std::ranges::binary_search(after, member) || !std::ranges::binary_search(current, member)) continue;
+      if (free_to_change(member)) change.remove.push_back(member);
+    }
+    if (!change.add.empty() || !change.remove.empty()) edits_.emplace_back(std::move(change));
+  }
+
+  void merge_comments() {
+    std::set<std::string> known(entry_.task.comment_keys.begin(), entry_.task.comment_keys.end());
+    for (const Event& event : history_.events()) {
+      if (event.as<Comment>() != nullptr) known.insert(comment_key(comment_in(event)));
+    }
+    const std::vector<std::string> keys = comment_keys(record_);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const auto& [author, written, body] = record_.comments[i];
+      if (!known.contains(keys[i])) edits_.emplace_back(Comment{body, keys[i], author, written});
+    }
+  }
+
+  void close_task(const RecordClose& close) {
+    const auto reopened = history_.last<Reopen>();
+    if ((reopened && old_.closed == close.at) || overtaken("state", reopened, close.at)) return;
+    if (const Turn* claim = entry_.standing.in(Phase::claimed); claim != nullptr && claim->live(now_)) {
+      remarks_.warn("closed in the file but claimed here, so left open",
+                    fmt::format("{} (held by {})", record_.origin.id, claim->actor.name));
+      return;
+    }
+    edits_.emplace_back(Close{.reason = close.reason});
+  }
+
+  void reopen_task() {
+    if (overtaken("state", history_.last<Close>(), record_.origin.updated)) return;
+    const Standing& standing = entry_.standing;
+    Reopen reopen{.ends = {standing.current()->id}};
+    if (standing.provisional && standing.gated) reopen.ends.push_back(standing.gated->id);
+    edits_.emplace_back(std::move(reopen));
+  }
+
+  const Entry& entry_;
+  const Record& record_;
+  const History& history_;
+  const Format& format_;
+  Timestamp now_;
+  Remarks& remarks_;
+  Baseline old_;
+  Create new_;
+  std::vector<Payload> edits_;
+};
+
+bool same_members(const Origin& a, const Origin& b, const Format& format) {
+  if (a.record == b.record) return true;
+  const auto members = [&](const Origin& origin) {
+    SortedJson object = SortedJson::parse(origin.record, nullptr, false);
+    if (object.is_object()) object.erase(std::string(format.body_member));
+    return object;
+  };
+  return members(a) == members(b);
+}
+
+}  // namespace
+
+std::vector<Payload> reimport_edits(const View& view, const Entry& entry, const Record& record,
+                                    const Format& format, Timestamp now, Remarks& remarks) {
+  const Task& task = entry.task;
+  const Timestamp known = task.origin ? task.origin->updated : task.created;
+  if (record.origin.updated <= known) {
+    if (task.origin && record.origin.updated == known && !same_members(*task.origin, record.origin, format)) {
+      remarks.warn("different from the last import but not dated later, so not applied", record.origin.id);
+    }
+    return {};
+  }
+  const History history(view, entry.subject);
+  // An export dates a task by its last event, so this record says nothing that the log does not.
+  if (history.changed_at(record.origin.updated)) return {};
+  return RecordMerge(entry, record, history, format, now, remarks).edits();
+}
+
+}  // namespace grite
