@@ -10,8 +10,7 @@
 
 NLOHMANN_JSON_NAMESPACE_BEGIN
 /// GoogleTest would otherwise take a value for a container of itself.
-inline void PrintTo(const grite::Json& value,
-                    std::ostream* stream) {  // NOLINT(readability-identifier-naming)
+inline void PrintTo(const grite::Json& value, std::ostream* stream) {
   *stream << value.dump();
 }
 NLOHMANN_JSON_NAMESPACE_END
