@@ -7,7 +7,7 @@
 
 #include "grite/base/error.h"
 #include "grite/import/beads_record.h"
-#include "grite/import/history.h"
+#include "grite/import/task_history.h"
 
 namespace grite {
 namespace {
@@ -27,7 +27,7 @@ std::string beads_id_of(const Task& task) {
 }
 
 /// The issue that the task was imported from, or else a blank one.
-StoredIssue stored_issue(const Task& task, const History& history) {
+StoredIssue stored_issue(const Task& task, const TaskHistory& history) {
   if (came_from_beads(task)) {
     try {
       SortedJson json = parse_json_record(task.origin->record);
@@ -206,7 +206,7 @@ class IssuePatch {
   const View& view_;
   const Entry& entry_;
   const Task& task_;
-  History history_;
+  TaskHistory history_;
   StoredIssue stored_;
   Create was_;
   SortedJson issue_;

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "grite/base/error.h"
-#include "grite/import/history.h"
 #include "grite/import/json_passages.h"
+#include "grite/import/task_history.h"
 
 namespace grite {
 namespace {
@@ -19,7 +19,7 @@ struct Baseline {
   std::optional<Timestamp> closed;
 };
 
-Baseline baseline_of(const Task& task, const History& history, const Format& format, Timestamp now) {
+Baseline baseline_of(const Task& task, const TaskHistory& history, const Format& format, Timestamp now) {
   if (task.origin && task.origin->format == format.name) {
     try {
       const Record last = format.restore(*task.origin);
@@ -39,7 +39,7 @@ Baseline baseline_of(const Task& task, const History& history, const Format& for
 /// A three-way merge of the baseline, a newer record and the task as it is.
 class RecordMerge {
  public:
-  RecordMerge(const Entry& entry, const Record& record, const History& history, const Format& format,
+  RecordMerge(const Entry& entry, const Record& record, const TaskHistory& history, const Format& format,
               Timestamp now, Remarks& remarks)
       : entry_(entry),
         record_(record),
@@ -162,7 +162,7 @@ class RecordMerge {
 
   const Entry& entry_;
   const Record& record_;
-  const History& history_;
+  const TaskHistory& history_;
   const Format& format_;
   Timestamp now_;
   Remarks& remarks_;
@@ -193,7 +193,7 @@ std::vector<Payload> reimport_edits(const View& view, const Entry& entry, const 
     }
     return {};
   }
-  const History history(view, entry.subject);
+  const TaskHistory history(view, entry.subject);
   // An export dates a task by its last event, so this record says nothing that the log does not.
   if (history.changed_at(record.origin.updated)) return {};
   return RecordMerge(entry, record, history, format, now, remarks).edits();

@@ -1,4 +1,4 @@
-#include "grite/import/history.h"
+#include "grite/import/task_history.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ bool written_together(const Event& a, const Event& b) {
 
 }  // namespace
 
-History::History(const View& view, const Subject& subject) {
+TaskHistory::TaskHistory(const View& view, const Subject& subject) {
   view.each_event({.subject = subject}, [&](const Event& event) { events_.push_back(event); });
   // The importer signs the edits of a changed record like any others, but they start with the new origin.
   std::vector<const Event*> imports;
@@ -31,17 +31,17 @@ History::History(const View& view, const Subject& subject) {
   }
 }
 
-std::optional<Timestamp> History::last_change() const {
+std::optional<Timestamp> TaskHistory::last_change() const {
   std::optional<Timestamp> latest;
   for (const std::size_t index : own_) latest = std::max(latest, std::optional(events_[index].ts));
   return latest;
 }
 
-bool History::changed_at(Timestamp time) const {
+bool TaskHistory::changed_at(Timestamp time) const {
   return std::ranges::any_of(own_, [&](std::size_t index) { return events_[index].ts == time; });
 }
 
-std::optional<std::string> History::body_with(const Origin& origin) const {
+std::optional<std::string> TaskHistory::body_with(const Origin& origin) const {
   for (const Event& event : events_) {
     const Fields* fields = fields_in(event);
     if (fields != nullptr && fields->body && fields->origin == origin) return fields->body;

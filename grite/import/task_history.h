@@ -9,9 +9,9 @@
 namespace grite {
 
 /// A task's events, told apart into what imports brought and what was done in grite.
-class History {
+class TaskHistory {
  public:
-  History(const View& view, const Subject& subject);
+  TaskHistory(const View& view, const Subject& subject);
 
   /// In the fold's order.
   const std::vector<Event>& events() const { return events_; }
