@@ -34,10 +34,14 @@ struct ReplaceOptions {
   bool sync = false;
   /// Less the umask.
   mode_t mode = 0666;
+  /// Where the content is put first, for a caller that has excluded other writers. By default a name of its
+  /// own.
+  std::filesystem::path aside;
 };
 
 /// Creates or replaces the file in one step: a reader sees the old content or the new.
-void replace_file(const std::filesystem::path& path, std::string_view text, ReplaceOptions options = {});
+void replace_file(const std::filesystem::path& path, std::string_view text,
+                  const ReplaceOptions& options = {});
 
 /// Makes a file's content, or a directory's entries, survive a power cut.
 void sync_path(const std::filesystem::path& path);
