@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,17 +8,10 @@
 #include <vector>
 
 #include "grite/base/time.h"
+#include "grite/host/config.h"
 #include "grite/host/repository.h"
 
 namespace grite {
-
-/// One line of git's configuration. In the key, the section and the last part are in lower case.
-struct ConfigEntry {
-  std::string key;
-  std::string value;
-  /// It is the repository's own, so git does not see it when run elsewhere.
-  bool local = false;
-};
 
 /// The remote that holds the log.
 struct RemoteChoice {

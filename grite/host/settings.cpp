@@ -1,0 +1,189 @@
+#include "grite/host/settings.h"
+
+#include <algorithm>
+#include <set>
+
+#include "grite/base/text.h"
+#include "grite/host/git.h"
+
+namespace grite {
+namespace {
+
+constexpr Duration kDefaultRemoteTimeout{30'000};
+
+Error bad_setting(std::string_view key, std::string_view value, std::string_view wanted) {
+  return {Exit::bad_input,
+          std::string(key) + " is '" + to_utf8(value) + "', but must be " + std::string(wanted),
+          key.starts_with("grite.") ? "correct it in git config or in .griteconfig"
+                                    : "correct or unset the variable"};
+}
+
+/// An empty value takes back one that was set before.
+std::optional<std::string> grite_value(const Config& config, std::string_view key) {
+  auto value = last_value(config.git, key);
+  if (!value) value = last_value(config.project, key);
+  return value == "" ? std::nullopt : value;
+}
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+}
+
+/// The rules of git-check-ref-format.
+bool is_ref_name(std::string_view name) {
+  const auto bad_part = [](std::string_view part) {
+    return part.starts_with('.') || part.ends_with(".lock");
+  };
+  const auto holds = [&](std::string_view piece) { return name.find(piece) != std::string_view::npos; };
+  return !has_control_character(name) && name.find_first_of(" ~^:?*[\\") == std::string_view::npos &&
+         !holds("..") && !holds("//") && !holds("@{") && std::ranges::none_of(split(name, '/'), bad_part);
+}
+
+std::string read_ref_prefix(const Config& config) {
+  const std::string written = grite_value(config, "grite.refPrefix").value_or("refs/grite");
+  std::string prefix = written.substr(0, written.find_last_not_of('/') + 1);
+  if (prefix.starts_with("refs/") && is_ref_name(prefix)) return prefix;
+  throw bad_setting("grite.refPrefix", written, "a ref name such as refs/grite or refs/heads/grite");
+}
+
+std::optional<Duration> read_duration(const Config& config, std::string_view key) {
+  const auto text = grite_value(config, key);
+  if (!text) return std::nullopt;
+  const auto duration = parse_duration(*text);
+  if (!duration || *duration == Duration{})
+    throw bad_setting(key, *text, "a duration such as 90s, 30m or 2h");
+  return duration;
+}
+
+bool read_sync_always(const Config& config, const Environment& env) {
+  const std::string variable = env.get("GRITE_SYNC");
+  const std::string mode = variable.empty() ? grite_value(config, "grite.sync").value_or("auto") : variable;
+  if (mode == "always" || mode == "auto") return mode == "always";
+  throw bad_setting(variable.empty() ? "grite.sync" : "GRITE_SYNC", mode, "`always` or `auto`");
+}
+
+/// `origin`, else the only remote.
+std::optional<std::string> usual_remote_name(const Config& config) {
+  constexpr std::string_view kStart = "remote.";
+  constexpr std::string_view kEnd = ".url";
+  std::set<std::string> names;
+  for (const auto& [key, value] : config.git) {
+    const std::size_t frame = kStart.size() + kEnd.size();
+    if (key.size() > frame && key.starts_with(kStart) && key.ends_with(kEnd) && !value.empty()) {
+      names.insert(key.substr(kStart.size(), key.size() - frame));
+    }
+  }
+  if (names.contains("origin")) return "origin";
+  if (names.size() == 1) return *names.begin();
+  return std::nullopt;
+}
+
+std::optional<RemoteChoice> choose_remote(const Config& config) {
+  auto wanted = grite_value(config, "grite.remote");
+  if (wanted == "none") return std::nullopt;
+  if (!wanted) wanted = usual_remote_name(config);
+  if (!wanted) return std::nullopt;
+  for (std::string& url : all_values(config.git, "remote." + *wanted + ".url")) {
+    if (!url.empty()) return RemoteChoice{.name = *wanted, .url = std::move(url)};
+  }
+  if (wanted->starts_with('-') || has_control_character(*wanted)) {
+    throw Error(Exit::bad_input, "grite.remote starts with a dash or holds a control character",
+                "set it to the name or the URL of a remote, in git config or in .griteconfig");
+  }
+  return RemoteChoice{.url = *wanted, .trusted = last_value(config.git, "grite.remote").has_value()};
+}
+
+}  // namespace
+
+struct Settings::Values {
+  Repository repository;
+  Config config;
+  std::optional<RemoteChoice> remote;
+  std::string ref_prefix;
+  Duration timeout;
+  std::optional<Duration> ttl;
+  bool sync_always = false;
+};
+
+std::string_view to_string(CheckSource source) {
+  switch (source) {
+    case CheckSource::git_config:
+      return "git-config";
+    case CheckSource::default_branch:
+      return "default-branch";
+    case CheckSource::work_tree:
+      break;
+  }
+  return "work-tree";
+}
+
+Settings Settings::load(const Repository& repository, const Environment& env) {
+  auto values = std::make_shared<Values>();
+  values->repository = repository;
+  values->config = read_config(repository, env);
+  values->remote = choose_remote(values->config);
+  values->ref_prefix = read_ref_prefix(values->config);
+  values->timeout = read_duration(values->config, "grite.timeout").value_or(kDefaultRemoteTimeout);
+  values->ttl = read_duration(values->config, "grite.ttl");
+  values->sync_always = read_sync_always(values->config, env);
+  Settings settings;
+  settings.values_ = std::move(values);
+  return settings;
+}
+
+bool Settings::still_current(const Environment& env) const {
+  return values_->config.still_current(env);
+}
+
+std::optional<std::string> Settings::get(std::string_view key) const {
+  return key.starts_with("grite.") ? grite_value(values_->config, key) : last_value(git_config(), key);
+}
+
+const std::vector<ConfigEntry>& Settings::git_config() const {
+  return values_->config.git;
+}
+
+const std::optional<RemoteChoice>& Settings::remote() const {
+  return values_->remote;
+}
+
+bool Settings::standalone() const {
+  return get("grite.remote") == "none";
+}
+
+const std::string& Settings::ref_prefix() const {
+  return values_->ref_prefix;
+}
+
+Duration Settings::timeout() const {
+  return values_->timeout;
+}
+
+std::optional<Duration> Settings::ttl() const {
+  return values_->ttl;
+}
+
+bool Settings::sync_always() const {
+  return values_->sync_always;
+}
+
+std::optional<CheckCommand> Settings::check(std::string_view name, const Environment& env) const {
+  const std::string key = "check." + std::string(name) + ".command";
+  const auto in = [&](const std::vector<ConfigEntry>& entries,
+                      CheckSource source) -> std::optional<CheckCommand> {
+    const std::string command = last_value(entries, key).value_or("");
+    if (command.empty()) return std::nullopt;
+    return CheckCommand{command, source};
+  };
+  const Repository& repository = values_->repository;
+  const Config& config = values_->config;
+  if (auto found = in(config.git, CheckSource::git_config)) return found;
+  // Not `grite.remote`: the work tree may set that, and so choose its own judge.
+  if (const auto branch = default_branch(repository, env, usual_remote_name(config).value_or("origin"))) {
+    if (auto found = in(read_committed_config(repository, env, *branch), CheckSource::default_branch))
+      return found;
+  }
+  return in(config.project, CheckSource::work_tree);
+}
+
+}  // namespace grite
