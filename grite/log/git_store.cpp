@@ -1,0 +1,142 @@
+#include "grite/log/git_store.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "grite/log/ancestry.h"
+#include "grite/log/commit_text.h"
+#include "grite/log/damage.h"
+#include "grite/log/ref_files.h"
+#include "grite/os/file_lock.h"
+
+namespace grite {
+namespace {
+
+/// For the git commands that run in the store. Nothing may be pruned, and what they write must be durable.
+constexpr std::string_view kStoreConfig = R"([core]
+	repositoryformatversion = 0
+	bare = true
+	logAllRefUpdates = false
+	hooksPath = /dev/null
+	fsync = all
+	fsyncMethod = batch
+	commitGraph = false
+	multiPackIndex = false
+[gc]
+	auto = 0
+	pruneExpire = never
+[maintenance]
+	auto = false
+)";
+
+class HeldFileLock final : public Lock {
+ public:
+  explicit HeldFileLock(FileLock lock) : lock_(std::move(lock)) {}
+
+ private:
+  FileLock lock_;
+};
+
+/// Built aside and renamed, so that a store is whole or absent. The caller holds the store lock.
+void create_store(const std::filesystem::path& store) {
+  const std::filesystem::path aside = store.string() + ".new";
+  std::error_code ignored;
+  std::filesystem::remove_all(aside, ignored);
+  for (const char* dir : {"objects/pack", "refs/heads"}) make_directories(aside / dir);
+  ObjectDatabase(aside / "objects").write_empty_tree();
+  replace_file(aside / "config", kStoreConfig, {.sync = true});
+  replace_file(aside / "HEAD", "ref: " + std::string(kHeadRef) + "\n", {.sync = true});
+  if (::rename(aside.c_str(), store.c_str()) != 0) throw file_error("create", store, errno);
+  sync_path(store.parent_path());
+}
+
+class GitStore final : public Store {
+ public:
+  explicit GitStore(const std::filesystem::path& grite_dir)
+      : dir_(grite_dir), store_(store_path(grite_dir)), objects_(store_ / "objects"), graph_(objects_) {
+    if (exists()) return;
+    make_directories(dir_);
+    const auto held = lock(LockName::store);
+    if (!exists()) create_store(store_);
+  }
+
+  std::unique_ptr<Lock> lock(LockName name) override {
+    const char* file = name == LockName::store ? "store.flock" : "remote.flock";
+    return std::make_unique<HeldFileLock>(FileLock::acquire(dir_ / file));
+  }
+
+  std::optional<CommitId> head() override { return read_head_ref(store_); }
+  void set_head(const CommitId& commit) override { write_head_ref(store_, commit); }
+  Tips fetched() override { return read_fetched_refs(store_); }
+
+  CommitId write_commit(std::span<const CommitId> parents, std::string_view message) override {
+    return graph().write(parents, message);
+  }
+
+  bool is_commit(const CommitId& id) override { return graph().find(id).has_value(); }
+  bool reaches(const CommitId& from, const CommitId& to) override {
+    return commit_reaches(graph(), from, to);
+  }
+
+  std::vector<CommitId> independent(std::span<const CommitId> commits) override {
+    return independent_commits(graph(), commits);
+  }
+
+  void walk(const CommitId& tip, std::span<const CommitId> known, const CommitVisitor& visit) override {
+    std::deque<CommitId> commits = commits_since(graph(), tip, known);
+    constexpr std::size_t kLongWalk = 10'000;
+    const bool is_long = commits.size() > kLongWalk;
+    for (; !commits.empty(); commits.pop_front()) visit_commit(commits.front(), visit);
+    if (is_long) objects_.close();
+  }
+
+  std::string note(std::string_view name) override {
+    return read_file_if_exists(note_path(name)).value_or("");
+  }
+
+  void set_note(std::string_view name, std::string_view text, Durability durability) override {
+    const std::filesystem::path file = note_path(name);
+    if (file.parent_path() != dir_) make_directories(file.parent_path(), 0700);
+    replace_file(file, text, {.sync = durability == Durability::synced, .mode = 0600});
+  }
+
+ private:
+  bool exists() const { return stamp_file(store_) != FileStamp{}; }
+
+  CommitGraph& graph() {
+    objects_.close_if_packs_changed();
+    return graph_;
+  }
+
+  void visit_commit(const CommitId& id, const CommitVisitor& visit) {
+    const auto text = objects_.read_commit(id);
+    const auto commit = text ? parse_commit(*text) : std::nullopt;
+    if (!commit) throw damaged_store("commit " + id.hex() + " is missing");
+    visit(id, commit->message);
+  }
+
+  std::filesystem::path note_path(std::string_view name) const {
+    const std::filesystem::path relative(name);
+    if (!relative.has_filename() || relative.is_absolute() || std::ranges::count(relative, "..") != 0) {
+      throw Error(Exit::failure, "'" + std::string(name) + "' cannot name a note");
+    }
+    return dir_ / relative;
+  }
+
+  std::filesystem::path dir_;
+  std::filesystem::path store_;
+  ObjectDatabase objects_;
+  CommitGraph graph_;
+};
+
+}  // namespace
+
+std::filesystem::path store_path(const std::filesystem::path& grite_dir) {
+  return grite_dir / "store.git";
+}
+
+std::unique_ptr<Store> open_git_store(const std::filesystem::path& grite_dir) {
+  return std::make_unique<GitStore>(grite_dir);
+}
+
+}  // namespace grite

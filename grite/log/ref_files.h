@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "grite/log/store.h"
+
+// The refs of a store, read and written as the files that git keeps them in. `store` is the bare repository.
+
+namespace grite {
+
+/// Needs no lock. Throws Error if the ref is there but holds no commit id.
+std::optional<CommitId> read_head_ref(const std::filesystem::path& store);
+
+/// The caller holds the store lock, so any lock file of git's kind is stale, and is taken over.
+void write_head_ref(const std::filesystem::path& store, const CommitId& commit);
+
+/// One that a crash has left broken counts as missing: it is only a copy, and the next fetch mends it.
+Tips read_fetched_refs(const std::filesystem::path& store);
+
+/// Removes the lock files and broken refs that a killed fetch leaves. The caller holds the remote lock.
+/// False if there were none.
+bool clear_fetch_debris(const std::filesystem::path& store);
+
+}  // namespace grite
