@@ -33,7 +33,7 @@ void expect_one_collision_for_each_loser(const Checkout& checkout, const std::st
   for (const Json& collision : collisions) {
     refused.insert(collision.at("actor_id"));
     EXPECT_EQ(collision.at("data").at("reason"), "held");
-    EXPECT_THAT(collision.at("data").dump(), testing::HasSubstr(claim.at("actor_name").dump()));
+    EXPECT_EQ(collision.at("data").at("holder").at("actor_id"), claim.at("actor_id"));
   }
   EXPECT_EQ(collisions.size(), losers);
   EXPECT_EQ(refused.size(), losers);

@@ -48,7 +48,7 @@ std::vector<std::string> gated(const Checkout& checkout, std::string_view kind, 
 /// A Reply with exit 4, whose details name `holder`.
 MATCHER_P(IsRefusedFor, holder, "") {
   return arg.exit == static_cast<int>(Exit::conflict) &&
-         arg.error.at("details").dump().find(Json(holder).dump()) != std::string::npos;
+         arg.error.value(Json::json_pointer("/details/holder/actor_name"), Json()) == Json(holder);
 }
 
 }  // namespace grite::test
