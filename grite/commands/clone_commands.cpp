@@ -1,0 +1,202 @@
+#include <fmt/format.h>
+
+#include "grite/commands/context.h"
+#include "grite/commands/refusal.h"
+#include "grite/commands/render.h"
+#include "grite/commands/reply.h"
+#include "grite/commands/table.h"
+
+namespace grite {
+namespace {
+
+Json sync_json(Context& context) {
+  const SyncState state = context.engine().sync_state();
+  const Caller& caller = context.caller();
+  const auto time = [](const std::optional<Timestamp>& at) { return at ? Json(unix_ms(*at)) : Json(); };
+  return {{"remote", caller.remote ? Json(caller.remote->name()) : Json()},
+          {"joined", state.joined && !caller.standalone},
+          {"unsent", state.unsent},
+          {"unsent_since_ts", time(state.unsent_since)},
+          {"pending", state.pending},
+          {"last_fetch_ts", time(state.last_fetch)}};
+}
+
+std::string sync_text(const Json& sync, const Page& page) {
+  if (sync.at("remote").is_null())
+    return sync.at("joined") ? "joined, but no longer set" : "none; claims are exclusive within this clone";
+  std::string text = sync.at("remote");
+  if (!sync.at("joined"))
+    return text + ", not joined; claims are exclusive within this clone until `grite sync`";
+  if (!sync.at("last_fetch_ts").is_null()) text += ", fetched " + page.relative(sync.at("last_fetch_ts"));
+  if (sync.at("unsent") > 0) text += fmt::format(", {} to send", counted(sync.at("unsent"), "event"));
+  if (sync.at("pending") > 0)
+    text += fmt::format(", {} in doubt", counted(sync.at("pending"), "gate commit"));
+  return text;
+}
+
+Reply init_clone(Context& context) {
+  Json data = encode(context.caller().signer->actor());
+  data["grite_dir"] = context.repository().grite_dir.string();
+  data["sync"] = sync_json(context);
+  return {.data = std::move(data)};
+}
+
+void render_init(const Json& data, Page& page) {
+  page.line({{"Ready", Style::good}, {" in "}, {data.at("grite_dir")}});
+  page.line({{"  actor   ", Style::dim}, {data.at("actor_name"), Style::actor}});
+  page.line({{"  remote  ", Style::dim}, {sync_text(data.at("sync"), page)}});
+  page.hint(
+      "add work with `grite task create --title TITLE` or `grite import FILE`; take it with `grite claim "
+      "task`");
+}
+
+Json claims_json(const View& view, const Encoder& encoder) {
+  Json claims = Json::array();
+  view.each_claimed([&](const Entry& entry) {
+    Json claim = encoder.claim(entry);
+    if (claim.is_null()) return true;
+    claim["subject"] = entry.subject;
+    claim["task_id"] = entry.is_task ? Json(entry.subject) : Json();
+    claim["title"] = entry.is_task ? Json(entry.task.title) : Json();
+    claims.push_back(std::move(claim));
+    return true;
+  });
+  return claims;
+}
+
+Reply show_status(Context& context) {
+  const Encoder encoder = context.encoder();
+  Json data = {{"actor", encode(context.caller().signer->actor())}, {"sync", sync_json(context)}};
+  context.engine().read([&](const View& view) {
+    data["claims"] = claims_json(view, encoder);
+    data["counts"] = encode(view.counts(encoder.now()));
+    data["events"] = view.event_count();
+    data["digest"] = view.digest().hex();
+  });
+  return {.data = std::move(data)};
+}
+
+std::string counts_text(const Json& counts) {
+  std::vector<std::string> parts;
+  for (const char* group : {"ready", "held", "blocked", "deferred", "submitted"}) {
+    if (counts.at(group) > 0) parts.push_back(fmt::format("{} {}", counts.at(group).dump(), group));
+  }
+  const std::string groups = parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, ", "));
+  return fmt::format("{} open{}, {} closed", counts.at("open").dump(), groups, counts.at("closed").dump());
+}
+
+void render_claim_row(const Json& claim, Page& page) {
+  const bool expired = claim.at("expired");
+  const std::string lease = (expired ? "expired " : "expires ") + page.relative(claim.at("expires_ts"));
+  page.row({{{page.short_id(claim.at("subject")), Style::id}},
+            {{claim.at("actor_name"), Style::actor}},
+            {{lease, expired ? Style::warning : Style::plain}},
+            {{claim.at("scope") == "provisional" ? "provisional" : "", Style::warning}},
+            {{claim.at("branch"), Style::dim}},
+            {{claim.at("title").is_null() ? "" : claim.at("title").get<std::string>()}}},
+           2);
+}
+
+void render_status(const Json& data, Page& page) {
+  const std::string digest = data.at("digest");
+  page.line({{"actor   ", Style::dim}, {data.at("actor").at("actor_name"), Style::actor}});
+  page.line({{"tasks   ", Style::dim}, {counts_text(data.at("counts"))}});
+  page.line(
+      {{"log     ", Style::dim}, {counted(data.at("events"), "event") + ", digest " + digest.substr(0, 12)}});
+  page.line({{"remote  ", Style::dim}, {sync_text(data.at("sync"), page)}});
+  if (data.at("claims").empty()) return;
+  page.line();
+  page.line({{"Claims", Style::bold}});
+  for (const Json& claim : data.at("claims")) render_claim_row(claim, page);
+}
+
+Json lost_json(Context& context) {
+  Json lost = Json::array();
+  for (const Event& loss : context.engine().take_losses(std::nullopt)) {
+    Json item;
+    context.engine().read([&](const View& view) {
+      item = encode_collision(view, loss);
+      item["message"] = fmt::format("{}'s {}", loss.actor.name, describe_loss(view, loss));
+    });
+    item["loser"] = encode(loss.actor);
+    lost.push_back(std::move(item));
+  }
+  return lost;
+}
+
+Reply sync_clone(Context& context) {
+  if (context.args().has("--offline"))
+    throw Error(Exit::bad_input, "sync needs the remote", "leave out --offline");
+  if (!context.caller().remote) {
+    throw Error(Exit::environment, "there is no remote to sync with",
+                context.caller().standalone
+                    ? "grite.remote is `none`; set it to a remote's name or URL"
+                    : "add one with `git remote add origin URL`, or set grite.remote to a name or URL");
+  }
+  const SyncReport report = context.engine().sync(context.caller());
+  return {.data = {{"remote", context.caller().remote->name()},
+                   {"pulled", report.pulled},
+                   {"pushed", report.pushed},
+                   {"events_pulled", report.events_pulled},
+                   {"events_pushed", report.events_pushed},
+                   {"confirmed", report.confirmed},
+                   {"restored", report.restored},
+                   {"lost", lost_json(context)}}};
+}
+
+void render_sync(const Json& data, Page& page) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* name, const char* noun, const char* verb) {
+    if (data.at(name) > 0) parts.push_back(counted(data.at(name), noun) + " " + verb);
+  };
+  add("events_pulled", "event", "pulled");
+  add("events_pushed", "event", "pushed");
+  add("confirmed", "provisional event", "confirmed");
+  add("restored", "ref", "restored");
+  page.line({{"Synced", Style::good},
+             {" with "},
+             {data.at("remote")},
+             {parts.empty() ? ": nothing new" : fmt::format(": {}", fmt::join(parts, ", "))}});
+  for (const Json& loss : data.at("lost"))
+    page.note({"lost", Style::warning}, loss.at("message").get<std::string>());
+}
+
+}  // namespace
+
+std::vector<Command> clone_commands() {
+  return {
+      {.name = "init",
+       .summary = "Set grite up in this clone, and show your actor",
+       .description = "It is safe to repeat, and any other command does the same on first use. It changes no "
+                      "branch, index or work-tree file. If the remote holds a log, the clone joins it.",
+       .examples = {{"In any folder of a git repository", "grite init"}},
+       .returns = "`actor_id`, `actor_name`, `grite_dir`, and `sync` as in `status`",
+       .handler = init_clone,
+       .render = render_init},
+      {.name = "status",
+       .summary = "Show who holds what, the counts of tasks, and the state of sync",
+       .description =
+           "It shows what this clone last fetched. Clones that have the same events have the same digest.",
+       .examples = {{"As the remote has it now", "grite sync && grite status"}},
+       .returns =
+           "`actor`, `claims` (each a claim with `subject`, `task_id` and `title`), `counts`, `events` (a "
+           "number), "
+           "`digest`, `sync` (`remote`, `joined`, `unsent`, `unsent_since_ts`, `pending`, `last_fetch_ts`)",
+       .handler = show_status,
+       .render = render_status},
+      {.name = "sync",
+       .summary = "Exchange events with the remote",
+       .description =
+           "The first sync publishes the log; from then on, claims are exclusive across all clones. It also "
+           "confirms what was done with --offline. What lost to another clone is listed, and the exit code "
+           "is still 0.",
+       .examples = {{"After working offline", "grite sync"}},
+       .returns = "`remote`, `pulled`, `pushed`, `events_pulled`, `events_pushed`, `confirmed`, `restored`, "
+                  "and `lost` "
+                  "(each a conflict with `loser` and `message`)",
+       .handler = sync_clone,
+       .render = render_sync},
+  };
+}
+
+}  // namespace grite

@@ -1,0 +1,125 @@
+#include "grite/commands/context.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grite/commands/refusal.h"
+#include "grite/remote/git_transport.h"
+
+namespace grite {
+namespace {
+
+std::filesystem::path change_directory(const std::filesystem::path& from, const std::string& to) {
+  std::error_code fault;
+  std::filesystem::path dir = std::filesystem::canonical(from / to, fault);
+  if (!fault && !std::filesystem::is_directory(dir, fault))
+    fault = make_error_code(std::errc::not_a_directory);
+  if (fault) {
+    throw Error(Exit::environment, fmt::format("cannot change to {}: {}", to, fault.message()),
+                "give -C a directory within a git repository");
+  }
+  return dir;
+}
+
+}  // namespace
+
+Context::Context(const Invocation& invocation, Arguments arguments, Clones& clones)
+    : invocation_(invocation), arguments_(std::move(arguments)), clones_(clones), cwd_(invocation.cwd) {
+  for (const std::string& dir : arguments_.all("-C")) cwd_ = change_directory(cwd_, dir);
+}
+
+const Repository& Context::repository() {
+  if (!repository_) repository_ = discover(cwd_, env());
+  return *repository_;
+}
+
+Clone& Context::clone() {
+  if (clone_ == nullptr) clone_ = &clones_.open(repository());
+  return *clone_;
+}
+
+const Settings& Context::settings() {
+  if (!settings_) settings_ = clone().settings(repository(), env());
+  return *settings_;
+}
+
+Caller& Context::caller() {
+  if (!caller_) {
+    Caller caller = make_caller();
+    clone().engine().greet(caller);
+    caller_ = std::move(caller);
+  }
+  return *caller_;
+}
+
+Engine& Context::engine() {
+  caller();
+  return clone().engine();
+}
+
+Caller Context::make_caller() {
+  Keyring& keyring = clone().engine().keyring();
+  std::string actor = arguments_.text("--actor").value_or(env().get("GRITE_ACTOR"));
+  if (actor.empty()) actor = keyring.default_name(repository().worktree, repository().folder);
+  return {.signer = keyring.signer(actor),
+          .remote = make_git_transport(repository(), settings(), env()),
+          .standalone = settings().standalone(),
+          .offline = arguments_.has("--offline"),
+          .sync_always = settings().sync_always(),
+          .request = invocation_.request ? *invocation_.request : world().random_id<RequestId>(),
+          .retry = invocation_.retry};
+}
+
+Outcome Context::perform(const Request& request) {
+  Outcome outcome = engine().perform(caller(), request);
+  if (outcome.verdict == Verdict::accepted) return outcome;
+
+  std::optional<Error> error;
+  engine().read([&](const View& view) {
+    error = outcome.verdict == Verdict::refused
+                ? refusal(view, outcome.events.back(), now())
+                : nothing_ready(view, std::get<ClaimRequest>(request).labels, now());
+  });
+  throw Error(error.value());
+}
+
+Entry Context::entry_after(const Outcome& outcome, const Subject& subject) {
+  const auto found = std::ranges::find(outcome.entries, subject, &Entry::subject);
+  if (found != outcome.entries.end()) return *found;
+  std::optional<Entry> entry;
+  engine().read([&](const View& view) { entry = view.entry(subject); });
+  return entry.value();
+}
+
+Encoder Context::encoder() {
+  const bool joined = engine().joined() && !caller().standalone;
+  return {now(), joined};
+}
+
+void Context::stream(Output& output, const std::function<void(const View&)>& writer) {
+  engine().read([&](const View& view) {
+    if (!output.rewind()) {
+      throw Error(Exit::failure, "the view was damaged, so this output is cut short",
+                  "it has been rebuilt from the log: run the command again");
+    }
+    writer(view);
+  });
+}
+
+std::vector<std::string> Context::take_warnings() {
+  std::vector<std::string> warnings = std::exchange(warnings_, {});
+  if (!caller_) return warnings;
+  std::ranges::move(std::exchange(caller_->warnings, {}), std::back_inserter(warnings));
+  // The command's result stands, and must be told, whatever happens here.
+  try {
+    for (const Event& loss : engine().take_losses(caller_->signer->actor().id)) {
+      engine().read([&](const View& view) { warnings.push_back("your " + describe_loss(view, loss)); });
+    }
+  } catch (const std::exception& error) {
+    warnings.push_back(fmt::format("cannot tell whether your offline work still counts: {}", error.what()));
+  }
+  return warnings;
+}
+
+}  // namespace grite

@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "grite/commands/diagnosis.h"
+#include "grite/commands/page.h"
+#include "grite/commands/reply.h"
+#include "grite/commands/table.h"
+
+namespace grite {
+namespace {
+
+constexpr std::array<std::string_view, 3> kHealthNames = {"ok", "notice", "fault"};
+constexpr std::size_t kFindingsShown = 20;
+
+Json encode_diagnosis(const Diagnosis& diagnosis) {
+  return {{"id", diagnosis.part},
+          {"status", kHealthNames.at(static_cast<std::size_t>(diagnosis.health))},
+          {"message", diagnosis.summary},
+          {"findings", diagnosis.findings},
+          {"hint", diagnosis.hint}};
+}
+
+/// Null if the view cannot be read, which the diagnoses then say.
+Json count_set_aside(Context& context) {
+  Json count;
+  try {
+    context.engine().read([&](const View& view) { count = view.set_aside().size(); });
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+  return count;
+}
+
+Reply doctor(Context& context) {
+  const bool fixes = context.args().has("--fix");
+  context.caller();
+  if (fixes) repair(context);
+  const std::vector<Diagnosis> diagnoses = diagnose(context);
+  const auto fault = std::ranges::find(diagnoses, Health::fault, &Diagnosis::health);
+  Json report = {{"sound", fault == diagnoses.end()},
+                 {"fixed", fixes},
+                 {"set_aside", count_set_aside(context)},
+                 {"checks", Json::array()}};
+  for (const Diagnosis& diagnosis : diagnoses) report["checks"].push_back(encode_diagnosis(diagnosis));
+  if (fault == diagnoses.end()) return {.data = std::move(report)};
+  throw Error(Exit::failure, fmt::format("this clone is not sound ({}: {})", fault->part, fault->summary),
+              fault->hint.empty()
+                  ? "keep a copy of " + context.repository().grite_dir.string() + " before you change it"
+                  : fault->hint,
+              std::make_shared<Json>(std::move(report)));
+}
+
+void render_diagnosis(const Json& check, Page& page) {
+  const std::string status = check.at("status");
+  const Style style = status == "ok" ? Style::good : status == "notice" ? Style::warning : Style::bad;
+  const std::string lead = fmt::format("{:8}", status);
+  const std::string part = fmt::format("{:14}", check.at("id").get<std::string>());
+  page.line({{lead, style}, {part, Style::bold}, {check.at("message")}});
+
+  const Json& findings = check.at("findings");
+  const std::size_t shown = std::min(findings.size(), kFindingsShown);
+  const std::string margin(lead.size() + part.size(), ' ');
+  for (std::size_t i = 0; i < shown; ++i) page.line({{margin}, {findings[i]}});
+  if (shown < findings.size())
+    page.line({{margin}, {fmt::format("and {} more, which --json lists", findings.size() - shown)}});
+  if (const std::string hint = check.at("hint"); !hint.empty()) page.line({{margin}, {hint, Style::dim}});
+}
+
+void render_report(const Json& report, Page& page) {
+  for (const Json& check : report.at("checks")) render_diagnosis(check, page);
+  if (report.at("sound")) page.line({{"This clone is sound.", Style::good}});
+}
+
+Reply rebuild_view(Context& context) {
+  context.engine().rebuild();
+  Json data;
+  context.engine().read([&](const View& view) {
+    data = {{"event_count", view.event_count()},
+            {"set_aside", view.set_aside().size()},
+            {"digest", view.digest().hex()}};
+  });
+  return {.data = std::move(data)};
+}
+
+void render_rebuilt(const Json& data, Page& page) {
+  page.line({{"Rebuilt", Style::good}, {" the view from " + counted(data.at("event_count"), "event")}});
+  if (data.at("set_aside") > 0)
+    page.hint(counted(data.at("set_aside"), "invalid line") + " set aside; `grite doctor` says why");
+}
+
+}  // namespace
+
+std::vector<Command> doctor_commands() {
+  return {
+      {.name = "doctor",
+       .summary = "Examine the store, the view, every signature, the dependencies and the keys",
+       .description =
+           "It exits with 0 only when the clone is sound. The log keeps an invalid line for ever, so such a "
+           "line is a fault until --fix has acknowledged it, and a notice afterwards.",
+       .parameters = {{"--fix", Type::flag, "",
+                       "Rebuild the view, protect the keys, acknowledge invalid lines; destroy nothing"}},
+       .examples = {{"Look, then mend", "grite doctor || grite doctor --fix"}},
+       .returns = "`sound`, `fixed`, `set_aside` (a number), and `checks`, each with `id`, `status` (`ok`, "
+                  "`notice` or "
+                  "`fault`), `message`, `findings` and `hint`. On exit 1 they are in `error.details`",
+       .handler = doctor,
+       .render = render_report,
+       .render_details =
+           [](const Json& details, Page& page) {
+             if (details.contains("checks")) render_report(details, page);
+           }},
+      {.name = "rebuild",
+       .summary = "Build the view again from the log",
+       .description = "The view is a cache, so this loses nothing. Every signature is checked on the way.",
+       .examples = {{"After restoring the store from a copy", "grite rebuild"}},
+       .returns = "`event_count`, `set_aside`, `digest`",
+       .handler = rebuild_view,
+       .render = render_rebuilt},
+  };
+}
+
+}  // namespace grite

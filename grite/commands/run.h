@@ -1,0 +1,12 @@
+#pragma once
+
+#include "grite/commands/clone.h"
+#include "grite/commands/invocation.h"
+
+namespace grite {
+
+/// Runs one command line, writes its result or its error to the console, and returns the exit code.
+/// Any number of threads may call at once with the same `clones`.
+int run(const Invocation& invocation, Clones& clones) noexcept;
+
+}  // namespace grite

@@ -1,0 +1,33 @@
+#include "grite/commands/series.h"
+
+#include "grite/commands/envelope.h"
+
+namespace grite {
+
+Series task_series(TaskFilter filter, std::function<Json(const Entry&)> encode_task) {
+  return {"tasks", [filter = std::move(filter), encode_task = std::move(encode_task)](const View& view,
+                                                                                      const Emit& emit) {
+            view.each_task(filter, [&](const Entry& entry) {
+              emit(encode_task(entry));
+              return true;
+            });
+          }};
+}
+
+Series event_series(EventFilter filter, std::function<Json(const Event&)> encode_event) {
+  return {"events", [filter = std::move(filter), encode_event = std::move(encode_event)](const View& view,
+                                                                                         const Emit& emit) {
+            view.each_event(filter, [&](const Event& event) { emit(encode_event(event)); });
+          }};
+}
+
+Document json_lines(Series series) {
+  return [series = std::move(series)](const View& view, Output& output) {
+    series.rows(view, [&](const Json& row) {
+      output.write(to_text(row));
+      output.write("\n");
+    });
+  };
+}
+
+}  // namespace grite

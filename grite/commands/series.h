@@ -1,0 +1,17 @@
+#pragma once
+
+#include "grite/commands/reply.h"
+#include "grite/view/view.h"
+
+namespace grite {
+
+/// `tasks`: those that pass the filter.
+Series task_series(TaskFilter filter, std::function<Json(const Entry&)> encode_task);
+
+/// `events`: those that pass the filter.
+Series event_series(EventFilter filter, std::function<Json(const Event&)> encode_event);
+
+/// One row a line.
+Document json_lines(Series series);
+
+}  // namespace grite

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include "grite/base/text.h"
+#include "grite/commands/envelope.h"
+#include "grite/commands/files.h"
+#include "grite/commands/page.h"
+#include "grite/commands/series.h"
+#include "grite/commands/table.h"
+#include "grite/import/beads_writer.h"
+#include "grite/import/importer.h"
+
+namespace grite {
+namespace {
+
+Reply import_tasks(Context& context) {
+  const Arguments& args = context.args();
+  const std::string name = args.get("file");
+  const std::string bytes = read_argument_file(context, name, kImportLimit);
+  // The name goes into a log that others read, and the folders around it are not their business.
+  const ImportOptions options{
+      .file_name = name == "-" ? "standard input" : to_utf8(std::filesystem::path(name).filename().string()),
+      .format = args.get("--format"),
+      .skip_invalid = args.has("--skip-invalid")};
+  ImportReport report = import_file(context.engine(), context.caller(), bytes, options, context.now());
+  for (std::string& warning : report.warnings) context.warn(std::move(warning));
+  return {.data = {{"format", report.format},
+                   {"created", report.created},
+                   {"updated", report.updated},
+                   {"unchanged", report.unchanged},
+                   {"deferred", report.deferred},
+                   {"skipped", report.skipped}}};
+}
+
+void render_imported(const Json& data, Page& page) {
+  const auto skipped = static_cast<std::int64_t>(data.at("skipped").size());
+  page.line({{"Imported", Style::good},
+             {fmt::format(" from {}: {} created, {} updated, {} unchanged",
+                          data.at("format").get<std::string>(), counted(data.at("created"), "task"),
+                          data.at("updated").dump(), data.at("unchanged").dump())},
+             {skipped > 0 ? fmt::format(", {} skipped", counted(skipped, "line")) : "", Style::warning}});
+  if (data.at("deferred") > 0) {
+    page.hint(fmt::format("{} came in deferred, and will wait for `grite task undefer ID`",
+                          counted(data.at("deferred"), "task")));
+  }
+  if (data.at("created") > 0) page.hint("`grite task list --ready` shows what can be claimed");
+}
+
+Reply whole_log(const Encoder& encoder) {
+  return {.data = {{"format_version", kFormatVersion}},
+          .series = {task_series({.which = TaskFilter::Which::all},
+                                 [encoder](const Entry& entry) { return encoder.full_task(entry); }),
+                     event_series({}, encode_signed)}};
+}
+
+Document export_document(const std::string& format, const Encoder& encoder) {
+  if (format == "jsonl") return json_lines(event_series({}, encode_signed));
+  if (format == "beads") {
+    return [](const View& view, Output& output) {
+      write_beads(view, [&](std::string_view line) { output.write(line); });
+    };
+  }
+  return [reply = whole_log(encoder)](const View& view, Output& output) {
+    write_data(reply, &view, output);
+    output.write("\n");
+  };
+}
+
+Reply export_log(Context& context) {
+  const Arguments& args = context.args();
+  const std::string format = args.text("--format").value_or("json");
+  const std::string name = args.text("--out").value_or("-");
+  if (name == "-" && format == "json" && args.has("--json")) return whole_log(context.encoder());
+  const Document document = export_document(format, context.encoder());
+  if (name == "-") return {.document = document};
+
+  Json data = {{"format", format}};
+  const std::filesystem::path path = write_argument_file(context, name, [&](Output& output) {
+    context.stream(output, [&](const View& view) {
+      const Counts counts = view.counts(context.now());
+      data["task_count"] = counts.open + counts.closed;
+      data["event_count"] = view.event_count();
+      document(view, output);
+    });
+  });
+  data["output_path"] = path.string();
+  return {.data = std::move(data)};
+}
+
+void render_exported(const Json& data, Page& page) {
+  const std::string format = data.at("format");
+  const std::string tasks = counted(data.at("task_count"), "task");
+  const std::string events = counted(data.at("event_count"), "event");
+  const std::string what = format == "json" ? tasks + " and " + events : format == "jsonl" ? events : tasks;
+  page.line({{"Exported", Style::good}, {" " + what + " to "}, {data.at("output_path")}});
+}
+
+}  // namespace
+
+std::vector<Command> transfer_commands() {
+  return {
+      {.name = "import",
+       .summary = "Bring in the backlog of another tool",
+       .description =
+           "It imports all of the file or nothing, and an error names the line at fault. The original ids "
+           "still name their tasks. Importing a file again, in any clone, makes no second copy.",
+       .parameters = {{"file", Type::file, "FILE", "The file, or - for standard input", Occurs::once},
+                      {"--format", Type::choice, "beads", "The file's format (default: detected)"},
+                      {"--skip-invalid", Type::flag, "",
+                       "Leave out the lines that cannot be read, and list them"}},
+       .examples = {{"Move over from beads", "grite import .beads/issues.jsonl"}},
+       .returns =
+           "`format`, `created`, `updated`, `unchanged`, `deferred`, `skipped` (line numbers), `warnings`",
+       .handler = import_tasks,
+       .render = render_imported},
+      {.name = "export",
+       .summary = "Write out the tasks or the events",
+       .description =
+           "The format json is one object with every task and event, jsonl is one event a line, and beads "
+           "is one task a line as beads reads it. Each event carries its signed line, so a reader can verify "
+           "it.",
+       .parameters = {{"--format", Type::choice, "json|jsonl|beads", "The format (default: json)"},
+                      {"--out", Type::file, "FILE",
+                       "Replace this file in one step (default: standard output)"}},
+       .examples = {{"Keep a copy of the log", "grite export --format jsonl --out events.jsonl"},
+                    {"Go back to beads", "grite export --format beads --out .beads/issues.jsonl"}},
+       .returns = "with --out, `format`, `output_path`, `task_count`, `event_count`; else, for the format "
+                  "json, `format_version`, `tasks`, `events`",
+       .handler = export_log,
+       .render = render_exported},
+  };
+}
+
+}  // namespace grite
