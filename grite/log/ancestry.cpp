@@ -23,7 +23,7 @@ class Frontier {
   bool has_wanted() const { return wanted_ > 0; }
 
   /// A commit stays wanted only if it is wanted each time that it is added.
-  void add(Item item) {
+  void add(Item&& item) {
     const bool wanted = item.wanted;
     const std::pair key(item.node.rank, item.id);
     const auto [place, is_new] = items_.try_emplace(key, std::move(item));
