@@ -33,8 +33,6 @@ class State {
   /// Every subject with a gated or provisional claim, live or expired.
   virtual void each_claimed(const EntryVisitor& visit) const = 0;
   virtual std::vector<TaskId> children(const TaskId& task) const = 0;
-  /// The tasks that name `task` as a blocker.
-  virtual std::vector<TaskId> dependents(const TaskId& task) const = 0;
 };
 
 }  // namespace grite

@@ -4,17 +4,18 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "grite/event/event.h"
+#include "grite/state/digest.h"
 #include "grite/state/state.h"
 
 namespace grite {
 
 class Database;
-
-using Digest = Id<struct DigestTag, 32>;
+class Query;
 
 /// The view's file cannot be used. Deleting it is safe, and the engine then builds it again.
 class DamagedView : public std::runtime_error {
@@ -72,8 +73,9 @@ class View : public State {
   void each_ready(const ReadyQuery& query, const EntryVisitor& visit) const override;
   void each_claimed(const EntryVisitor& visit) const override;
   std::vector<TaskId> children(const TaskId& task) const override;
-  std::vector<TaskId> dependents(const TaskId& task) const override;
 
+  /// The tasks that name `task` as a blocker.
+  std::vector<TaskId> dependents(const TaskId& task) const;
   /// The task with this id, alias or unique prefix of an id.
   /// Throws Error: not found, or bad input when several match.
   TaskId resolve(std::string_view name) const;
@@ -86,6 +88,8 @@ class View : public State {
 
   /// Oldest first: one subject's events in the fold's order, otherwise by time. The same in every clone.
   void each_event(const EventFilter& filter, const EventVisitor& visit) const;
+  /// The events that `request` wrote, if it is among the last hundred thousand.
+  std::vector<Event> events_of(const RequestId& request) const;
   std::int64_t event_count() const;
   std::vector<SetAside> set_aside() const;
 
@@ -98,6 +102,9 @@ class View : public State {
   Database& db() const { return db_; }
 
  private:
+  /// Returns false if the visitor stopped it. `rows` selects the state and the hindrance.
+  bool visit_entries(Query& rows, const EntryVisitor& visit) const;
+
   Database& db_;
 };
 

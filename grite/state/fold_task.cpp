@@ -1,0 +1,115 @@
+#include "grite/state/fold_task.h"
+
+#include <algorithm>
+
+namespace grite {
+namespace {
+
+template <class T>
+bool insert_sorted(std::vector<T>& set, const T& member) {
+  const auto at = std::ranges::lower_bound(set, member);
+  if (at != set.end() && *at == member) return false;
+  set.insert(at, member);
+  return true;
+}
+
+void set_fields(Task& task, const Fields& fields) {
+  const auto take = [](auto& field, const auto& value) {
+    if (value) field = *value;
+  };
+  take(task.title, fields.title);
+  take(task.body, fields.body);
+  take(task.priority, fields.priority);
+  take(task.parent, fields.parent);
+  take(task.check, fields.check);
+  take(task.check_arg, fields.check_arg);
+  take(task.deferred, fields.deferred);
+  take(task.links, fields.links);
+  take(task.origin, fields.origin);
+}
+
+class TaskFolder {
+ public:
+  TaskFolder(Entry& entry, const Event& event, Hindsight& hindsight)
+      : entry_(entry), task_(entry.task), event_(event), hindsight_(hindsight) {}
+
+  void operator()(const Create& create) {
+    const auto id = TaskId::parse(event_.subject);
+    if (!id) return;
+    if (!entry_.is_task) {
+      entry_.is_task = true;
+      task_.id = *id;
+      task_.author = event_.actor;
+      task_.created = task_.updated = event_.ts;
+      task_.paths = create.paths;
+      set_fields(task_, create.fields);
+    } else if (create.fields.origin && task_.origin && create.fields.origin->updated > task_.origin->updated) {
+      // Two clones imported different versions of one record.
+      set_fields(task_, {.body = "", .parent = std::optional<TaskId>(), .deferred = false, .links = std::vector<Link>()});
+      set_fields(task_, create.fields);
+    }
+    for (const std::string& alias : create.aliases) insert_sorted(task_.aliases, alias);
+    change(task_.labels, Label{.add = create.labels});
+    change(task_.assignees, Assign{.add = create.assignees});
+    change(task_.blocked_by, Depend{.add = create.blocked_by});
+    if (task_.origin) task_.updated = std::max(task_.updated, task_.origin->updated);
+  }
+
+  void operator()(const Update& update) {
+    set_fields(task_, update.fields);
+    touch();
+  }
+
+  void operator()(const Comment& comment) {
+    if (comment.key.empty() || insert_sorted(task_.comment_keys, comment.key)) ++task_.comment_count;
+    touch();
+  }
+
+  void operator()(const Label& label) { change(task_.labels, label); }
+  void operator()(const Assign& assign) { change(task_.assignees, assign); }
+  void operator()(const Depend& depend) { change(task_.blocked_by, depend); }
+  void operator()(const Submit& /*submit*/) { touch(); }
+  void operator()(const Close& /*close*/) { touch(); }
+  void operator()(const Reopen& /*reopen*/) { touch(); }
+  void operator()(const Claim& /*claim*/) {}
+  void operator()(const Renew& /*renew*/) {}
+  void operator()(const Release& /*release*/) {}
+  void operator()(const Collision& /*collision*/) {}
+  void operator()(const Import& /*batch*/) {}
+  void operator()(const Unknown& /*unknown*/) {}
+
+ private:
+  void touch() { task_.updated = std::max(task_.updated, event_.ts); }
+
+  static std::string text_of(const std::string& member) { return member; }
+  static std::string text_of(const TaskId& member) { return member.hex(); }
+
+  template <class Tag, class Member>
+  void change(std::vector<Member>& set, const SetChange<Tag, Member>& edit) {
+    const std::size_t which = Payload(std::in_place_type<SetChange<Tag, Member>>).index();
+    for (const Member& member : edit.remove) {
+      std::vector<EventId>& adds = hindsight_.adds[{which, text_of(member)}];
+      std::erase_if(adds, [&](const EventId& add) { return hindsight_.reaches(event_.id, add); });
+      const auto at = std::ranges::lower_bound(set, member);
+      if (adds.empty() && at != set.end() && *at == member) set.erase(at);
+    }
+    for (const Member& member : edit.add) {
+      if (hindsight_.history != nullptr) hindsight_.adds[{which, text_of(member)}].push_back(event_.id);
+      insert_sorted(set, member);
+    }
+    touch();
+  }
+
+  Entry& entry_;
+  Task& task_;
+  const Event& event_;
+  Hindsight& hindsight_;
+};
+
+}  // namespace
+
+void apply_to_task(Entry& entry, const Event& event, Hindsight& hindsight) {
+  std::visit(TaskFolder(entry, event, hindsight), event.payload);
+}
+
+}  // namespace grite

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "grite/state/family.h"
+#include "grite/state/state.h"
+
+namespace grite {
+
+/// The family of the tasks in a State.
+class StateFamily : public Family {
+ public:
+  explicit StateFamily(const State& state) : state_(state) {}
+
+ private:
+  std::optional<Kin> load(const TaskId& task) override {
+    std::optional<Entry> entry = state_.entry(task.hex());
+    if (!entry || !entry->is_task) return std::nullopt;
+    return Kin{!entry->closed(), entry->task.deferred, entry->task.parent, std::move(entry->task.blocked_by)};
+  }
+
+  const State& state_;
+};
+
+}  // namespace grite

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "grite/view/database.h"
+
+namespace grite {
+
+/// The bits of `entries.hindrance` and `entries.shadow`.
+constexpr std::int64_t kOpenChildBit = 1;
+constexpr std::int64_t kBlockedBit = 2;
+constexpr std::int64_t kDeferredBit = 4;
+
+/// The values of `entries.phase`.
+enum PhaseColumn : std::uint8_t { kFree, kClaimed, kSubmitted, kClosed };
+
+/// What is added to the priority of a task that must come after all others, to give `entries.rank`.
+constexpr std::int64_t kLastRanks = 5;
+
+/// Opens the view, and creates its tables if it is new. Throws DamagedView if it has another release's layout.
+/// The caller holds the store lock.
+std::unique_ptr<Database> open_view(const std::string& path);
+
+/// Deletes the view's files. Connections that are still open find that they have `moved`.
+void delete_view(const std::string& path);
+
+}  // namespace grite

@@ -1,0 +1,175 @@
+#include "grite/view/view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "grite/base/error.h"
+#include "grite/base/text.h"
+#include "grite/view/archive.h"
+#include "grite/view/schema.h"
+
+namespace grite {
+namespace {
+
+/// The terms of the partial indexes over ready tasks.
+constexpr std::string_view kOffered = "task IS NOT NULL AND hindrance = 0 AND phase < 2";
+
+/// Appends a test for each label to `head`, and binds the labels after `parameters`.
+Query labelled(Database& db, std::string head, std::string_view tail, const std::vector<std::string>& labels,
+               const auto&... parameters) {
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    head += " AND EXISTS(SELECT 1 FROM labels WHERE labels.task = entries.task AND label = ?)";
+  }
+  Query query = db.query(head.append(tail), parameters...);
+  for (const std::string& label : labels) query.bind(label);
+  return query;
+}
+
+std::vector<TaskId> task_ids(Query rows) {
+  std::vector<TaskId> tasks;
+  while (rows.next()) tasks.push_back(rows.id<TaskId>(0));
+  return tasks;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+bool mentions(const Task& task, const std::vector<std::string_view>& words) {
+  if (words.empty()) return true;
+  const std::string text = ascii_lower(fmt::format("{}\n{}\n{}", task.title, task.body, fmt::join(task.aliases, "\n")));
+  return std::ranges::all_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+}
+
+}  // namespace
+
+bool View::visit_entries(Query& rows, const EntryVisitor& visit) const {
+  while (rows.next()) {
+    Entry entry = unarchive(rows.bytes(0));
+    const std::int64_t bits = rows.integer(1);
+    entry.relations = {(bits & kOpenChildBit) != 0, (bits & kBlockedBit) != 0, (bits & kDeferredBit) != 0};
+    const auto note_if_unknown = [&](const TaskId& other) {
+      if (!db_.query("SELECT 1 FROM entries WHERE subject = ? AND task IS NOT NULL", other.hex()).next()) {
+        entry.relations.unknown.push_back(other);
+      }
+    };
+    std::ranges::for_each(entry.task.blocked_by, note_if_unknown);
+    if (entry.task.parent) note_if_unknown(*entry.task.parent);
+    if (!visit(entry)) return false;
+  }
+  return true;
+}
+
+std::optional<Entry> View::entry(const Subject& subject) const {
+  std::optional<Entry> found;
+  Query row = db_.query("SELECT state, hindrance FROM entries WHERE subject = ?", subject);
+  visit_entries(row, [&](const Entry& entry) {
+    found = entry;
+    return false;
+  });
+  return found;
+}
+
+void View::each_ready(const ReadyQuery& query, const EntryVisitor& visit) const {
+  const auto select = [](std::string_view index, std::string_view more) {
+    return fmt::format("SELECT state, hindrance FROM entries INDEXED BY {} WHERE {} AND held_until <= ?{}", index, kOffered, more);
+  };
+  if (!query.from) {
+    Query rows = labelled(db_, select("ready_by_age", ""), " ORDER BY rank, created, task", query.labels, query.now);
+    visit_entries(rows, visit);
+    return;
+  }
+  for (std::int64_t rank = 0; rank < 2 * kLastRanks; ++rank) {
+    for (const std::string_view half : {" AND rank = ? AND task >= ?", " AND rank = ? AND task < ?"}) {
+      Query rows = labelled(db_, select("ready_by_id", half), " ORDER BY task", query.labels, query.now, rank, *query.from);
+      if (!visit_entries(rows, visit)) return;
+    }
+  }
+}
+
+void View::each_claimed(const EntryVisitor& visit) const {
+  Query rows = db_.query("SELECT state, hindrance FROM entries WHERE seen IS NOT NULL ORDER BY seen");
+  visit_entries(rows, visit);
+}
+
+void View::each_unsettled(const EntryVisitor& visit) const {
+  Query rows = db_.query("SELECT state, hindrance FROM entries WHERE unsettled = 1");
+  visit_entries(rows, visit);
+}
+
+void View::each_task(const TaskFilter& filter, const EntryVisitor& visit) const {
+  const std::string search = ascii_lower(filter.search);
+  const std::vector<std::string_view> words = split(search, ' ');
+  std::int64_t left = filter.limit.value_or(INT64_MAX);
+  const EntryVisitor matching = [&](const Entry& entry) {
+    return !mentions(entry.task, words) || (visit(entry) && --left > 0);
+  };
+  if (left <= 0) return;
+  if (filter.ready_at) {
+    if (filter.which != TaskFilter::Which::closed) each_ready({*filter.ready_at, filter.labels}, matching);
+    return;
+  }
+  const std::string_view which = filter.which == TaskFilter::Which::open     ? " AND closed = 0"
+                                 : filter.which == TaskFilter::Which::closed ? " AND closed = 1"
+                                                                             : "";
+  Query rows = labelled(db_, fmt::format("SELECT state, hindrance FROM entries WHERE task IS NOT NULL{}", which),
+                        " ORDER BY priority, created, task", filter.labels);
+  visit_entries(rows, matching);
+}
+
+std::vector<TaskId> View::children(const TaskId& task) const {
+  return task_ids(db_.query("SELECT task FROM entries WHERE parent = ? ORDER BY created, task", task));
+}
+
+std::vector<TaskId> View::dependents(const TaskId& task) const {
+  return task_ids(db_.query("SELECT task FROM blockers WHERE blocker = ?", task));
+}
+
+TaskId View::resolve(std::string_view name) const {
+  if (trim(name).empty()) throw Error(Exit::bad_input, "the task's id is empty", "`grite task list` shows the ids");
+  constexpr std::int64_t kShown = 6;
+  std::vector<TaskId> matches = task_ids(db_.query("SELECT task FROM aliases WHERE alias = ? LIMIT ?", name, kShown));
+  if (matches.empty()) {
+    matches = task_ids(db_.query(
+        "SELECT task FROM entries WHERE subject >= ?1 AND subject < ?1 || 'g' AND task IS NOT NULL LIMIT ?2",
+        ascii_lower(name), kShown));
+  }
+  if (matches.size() == 1) return matches.front();
+  if (matches.empty()) {
+    throw Error(Exit::not_found, fmt::format("there is no task {}", to_utf8(name.substr(0, limits::kName))),
+                "`grite task list --state all` shows them all");
+  }
+  std::vector<std::string> ids;
+  for (const TaskId& match : matches) ids.push_back(match.hex().substr(0, std::max<std::size_t>(8, name.size() + 4)));
+  throw Error(Exit::bad_input,
+              fmt::format("{} is ambiguous: it matches {}{}", name, fmt::join(ids, ", "), std::ssize(ids) == kShown ? " and maybe more" : ""),
+              "give more of the id");
+}
+
+Counts View::counts(Timestamp now, const std::vector<std::string>& labels) const {
+  Counts counts;
+  Query closed = labelled(db_, "SELECT count(*) FROM entries WHERE task IS NOT NULL AND closed = 1", "", labels);
+  closed.next();
+  counts.closed = closed.integer(0);
+  Query open = labelled(db_, "SELECT phase, held_until, hindrance FROM entries WHERE task IS NOT NULL AND closed = 0", "", labels);
+  while (open.next()) {
+    ++counts.open;
+    const std::int64_t hindrance = open.integer(2);
+    if (open.integer(0) == kSubmitted) {
+      ++counts.submitted;
+    } else if (open.integer(1) > unix_ms(now)) {
+      ++counts.held;
+    } else if ((hindrance & kDeferredBit) != 0) {
+      ++counts.deferred;
+    } else {
+      ++(hindrance != 0 ? counts.blocked : counts.ready);
+    }
+  }
+  return counts;
+}
+
+}  // namespace grite

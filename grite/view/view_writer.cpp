@@ -1,0 +1,169 @@
+#include "grite/view/view_writer.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "grite/event/hash.h"
+#include "grite/state/fold.h"
+#include "grite/view/archive.h"
+#include "grite/view/readiness.h"
+#include "grite/view/schema.h"
+
+namespace grite {
+namespace {
+
+constexpr std::uint32_t kAbandonedTooOften = 3;
+
+/// The leases of both layers.
+template <class AnyStanding>
+auto leases_in(AnyStanding& standing) {
+  std::vector<decltype(&standing.gated->lease)> leases;
+  for (auto* layer : {&standing.gated, &standing.provisional}) {
+    if (*layer && (*layer)->phase == Phase::claimed) leases.push_back(&(*layer)->lease);
+  }
+  return leases;
+}
+
+void carry_sightings(const Standing& before, Standing& after, Timestamp now) {
+  for (Lease* lease : leases_in(after)) {
+    lease->seen = now;
+    for (const Lease* known : leases_in(before)) {
+      if (known->event == lease->event && known->seen) lease->seen = std::min(*known->seen, now);
+    }
+  }
+}
+
+PhaseColumn phase_column(const Turn* turn) {
+  if (turn == nullptr) return kFree;
+  return turn->phase == Phase::claimed ? kClaimed : turn->phase == Phase::submitted ? kSubmitted : kClosed;
+}
+
+void write_sets(Database& db, const Task& was, const Task& is) {
+  if (was.blocked_by != is.blocked_by) {
+    db.run("DELETE FROM blockers WHERE task = ?", is.id);
+    for (const TaskId& blocker : is.blocked_by) db.run("INSERT INTO blockers VALUES(?, ?)", is.id, blocker);
+  }
+  if (was.labels != is.labels) {
+    db.run("DELETE FROM labels WHERE task = ?", is.id);
+    for (const std::string& label : is.labels) db.run("INSERT INTO labels VALUES(?, ?)", is.id, label);
+  }
+  if (was.aliases != is.aliases) {
+    for (const std::string& alias : is.aliases) db.run("INSERT OR IGNORE INTO aliases VALUES(?, ?)", alias, is.id);
+  }
+}
+
+}  // namespace
+
+std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
+  std::vector<std::vector<const Event*>> groups;
+  std::unordered_map<std::string_view, std::size_t> group_of;
+  std::unordered_set<EventId> taken;
+  for (const Event& event : events) {
+    if (db().query("SELECT 1 FROM events WHERE id = ?", event.id).next() || !taken.insert(event.id).second) continue;
+    const auto [at, added] = group_of.try_emplace(event.subject, groups.size());
+    if (added) groups.emplace_back();
+    groups[at->second].push_back(&event);
+  }
+  if (groups.empty()) return 0;
+
+  Readiness readiness(db(), *this);
+  Digest sum = digest();
+  for (auto& group : groups) sum = sum ^ add_to_subject(group, now, readiness);
+  readiness.update();
+  db().run("UPDATE summary SET digest = ?", sum);
+  return std::ssize(taken);
+}
+
+Digest ViewWriter::add_to_subject(std::vector<const Event*>& events, Timestamp now, Readiness& readiness) {
+  const Subject& subject = events.front()->subject;
+  std::optional<std::int64_t> row;
+  Entry before;
+  if (Query found = db().query("SELECT no, state FROM entries WHERE subject = ?", subject); found.next()) {
+    row = found.integer(0);
+    before = unarchive(found.bytes(1));
+  }
+
+  Entry after = before;
+  std::vector<std::uint32_t> depths;
+  while (depths.size() < events.size() && extend(after, *events[depths.size()])) depths.push_back(after.depth);
+  if (depths.size() < events.size()) after = refold(subject, events, depths);
+  carry_sightings(before.standing, after.standing, now);
+
+  row = write(before, after, row);
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const Event& event = *events[i];
+    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i], event.ts,
+             event.kind(), event.actor.id, event.actor.name, event.request, event.line);
+  }
+  readiness.note(before, after);
+  return digest_of(before) ^ digest_of(after);
+}
+
+Entry ViewWriter::refold(const Subject& subject, std::span<const Event* const> events, std::vector<std::uint32_t>& depths) const {
+  std::vector<Event> all;
+  for (const Event* event : events) all.push_back(*event);
+  each_event({.subject = subject}, [&](const Event& known) { all.push_back(known); });
+  const History history = history_of(all);
+  depths.resize(events.size());
+  for (std::size_t place = 0; place < all.size(); ++place) {
+    if (history.order()[place] < events.size()) depths[history.order()[place]] = history.depth(place);
+  }
+  return fold(all, history);
+}
+
+std::int64_t ViewWriter::write(const Entry& before, const Entry& after, std::optional<std::int64_t> row) {
+  const Standing& standing = after.standing;
+  const Task& task = after.task;
+  const Turn* claim = standing.in(Phase::claimed);
+  std::optional<Timestamp> seen;
+  for (const Lease* lease : leases_in(standing)) seen = std::max(seen, lease->seen);
+
+  const std::string_view sql =
+      row ? "UPDATE entries SET task = ?1, priority = ?2, rank = ?3, created = ?4, parent = ?5, deferred = ?6, phase = ?7, "
+            "closed = ?8, held_until = ?9, seen = ?10, unsettled = ?11, state = ?12 WHERE no = ?13"
+          : "INSERT INTO entries(task, priority, rank, created, parent, deferred, phase, closed, held_until, seen, "
+            "unsettled, state, subject) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  Query query = db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
+                           task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0), task.created,
+                           after.is_task ? task.parent : std::nullopt, task.deferred, phase_column(standing.current()),
+                           after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
+                           standing.provisional || !standing.losses.empty(), Blob{archive(after)});
+  row ? query.bind(*row) : query.bind(after.subject);
+  query.next();
+  const std::int64_t written = row.value_or(db().last_row());
+  static const Task kNoTask;
+  if (after.is_task) write_sets(db(), before.is_task ? before.task : kNoTask, task);
+  return written;
+}
+
+void ViewWriter::put_aside(const CommitId& commit, std::string_view line, std::string_view reason) {
+  db().run("INSERT OR IGNORE INTO set_aside VALUES(?, ?, ?)", hash_of<EventId>(line), commit, reason);
+}
+
+void ViewWriter::set_commit(const CommitId& commit) {
+  db().run("UPDATE summary SET head = ?", commit);
+}
+
+void ViewWriter::forget_future_sightings(Timestamp now) {
+  std::map<std::int64_t, Entry> early;
+  for (Query rows = db().query("SELECT no, state FROM entries WHERE seen IS NOT NULL AND seen > ?", now); rows.next();) {
+    early[rows.integer(0)] = unarchive(rows.bytes(1));
+  }
+  for (const auto& [row, before] : early) {
+    Entry after = before;
+    carry_sightings(before.standing, after.standing, now);
+    write(before, after, row);
+  }
+}
+
+std::vector<std::string> ViewWriter::check_file() const {
+  std::vector<std::string> problems;
+  for (Query rows = db().query("PRAGMA integrity_check(10)"); rows.next();) {
+    if (rows.bytes(0) != "ok") problems.emplace_back(rows.bytes(0));
+  }
+  return problems;
+}
+
+}  // namespace grite

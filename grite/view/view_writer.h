@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "grite/view/view.h"
+
+namespace grite {
+
+class Readiness;
+
+/// Changes the view. The caller holds the store lock and a transaction.
+class ViewWriter : public View {
+ public:
+  using View::View;
+
+  /// Folds in those of `events` that are new, which this clone first sees at `now`. Returns how many were.
+  std::int64_t add(std::span<const Event> events, Timestamp now);
+  void put_aside(const CommitId& commit, std::string_view line, std::string_view reason);
+  void set_commit(const CommitId& commit);
+
+  /// Where a lease was first seen after `now`, this clone's clock has been wrong: it is first seen now.
+  void forget_future_sightings(Timestamp now);
+
+  /// What SQLite finds wrong with the file.
+  std::vector<std::string> check_file() const;
+
+ private:
+  /// Returns the change to the digest.
+  Digest add_to_subject(std::vector<const Event*>& events, Timestamp now, Readiness& readiness);
+  Entry refold(const Subject& subject, std::span<const Event* const> events, std::vector<std::uint32_t>& depths) const;
+  /// Returns the entry's row number.
+  std::int64_t write(const Entry& before, const Entry& after, std::optional<std::int64_t> row);
+};
+
+}  // namespace grite
