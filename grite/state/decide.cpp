@@ -12,8 +12,12 @@ Decision decide(const State& state, const Request& request, const Circumstances&
   return std::visit([&](const auto& asked) { return rule(state, asked, circumstances); }, request);
 }
 
+bool is_claim(const Request& request) {
+  return std::holds_alternative<ClaimRequest>(request);
+}
+
 bool needs_gate(const Request& request) {
-  return std::holds_alternative<ClaimRequest>(request) || std::holds_alternative<RenewRequest>(request) ||
+  return is_claim(request) || std::holds_alternative<RenewRequest>(request) ||
          std::holds_alternative<SubmitRequest>(request) || std::holds_alternative<CloseRequest>(request);
 }
 

@@ -37,6 +37,8 @@ Decision confirm(const Entry& entry, Timestamp now);
 /// The collision that records `loss`, one of `entry`'s.
 Draft concede(const Entry& entry, const Loss& loss);
 
+bool is_claim(const Request& request);
+
 /// Whether the request's events must pass a gate to be exclusive across clones.
 bool needs_gate(const Request& request);
 

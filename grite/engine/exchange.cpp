@@ -1,0 +1,242 @@
+#include "grite/engine/exchange.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+#include "grite/engine/job.h"
+#include "grite/event/hash.h"
+#include "grite/log/message.h"
+#include "grite/remote/refs.h"
+
+namespace grite {
+namespace {
+
+constexpr int kSendsOfOneCommit = 3;
+constexpr int kMostAttempts = 64;
+/// A claim that is older when it arrives says nothing of who is at work now.
+constexpr Duration kFreshClaim = std::chrono::minutes{15};
+
+}  // namespace
+
+void each_unsent(Store& store, const RemoteTips& known, const std::function<void(std::string_view)>& visit) {
+  const auto head = store.head();
+  if (!head) return;
+  store.walk(*head, known.commits(), [&](const CommitId& /*commit*/, std::string_view message) {
+    std::ranges::for_each(message_lines(message), visit);
+  });
+}
+
+Exchange::Exchange(Ledger& ledger, Keyring& keyring, Transport& transport)
+    : ledger_(ledger),
+      keyring_(keyring),
+      transport_(transport),
+      lock_(ledger.store().lock(LockName::remote)),
+      known_(RemoteTips::load(ledger.store())),
+      leftovers_(load_pending(ledger.store())) {}
+
+void Exchange::fetch() {
+  transport_.fetch();
+  ledger_.write([&](Ledger::Writer& writer) { take_in(writer); });
+  known_.fetched_at = ledger_.world().now();
+  known_.save(ledger_.store());
+  fresh_ = true;
+  review_leftovers();
+}
+
+void Exchange::take_in(Ledger::Writer& writer) {
+  Store& store = writer.store();
+  Tips fetched = store.fetched();
+  std::erase_if(fetched, [](const auto& tip) { return !is_log_ref(tip.first); });
+  if (!fetched.empty() && !has_joined(store)) join(store);
+
+  std::vector<CommitId> moved;
+  for (const auto& [ref, commit] : fetched) {
+    if (known_.tip(ref) != commit && store.is_commit(commit)) moved.push_back(commit);
+  }
+  const Timestamp now = ledger_.world().now();
+  const std::int64_t pulled = writer.absorb(std::move(moved), [&](const Event& event) {
+    const bool fresh_claim = event.via == Via::gate && event.as<Claim>() != nullptr && event.ts > now - kFreshClaim;
+    if (fresh_claim && known_.rival_seen_at != now && !keyring_.find(event.actor)) known_.rival_seen_at = now;
+  });
+  report_.events_pulled += pulled;
+  report_.pulled = report_.pulled || pulled > 0;
+  note_damage(store, fetched);
+  known_.tips = std::move(fetched);
+}
+
+void Exchange::note_damage(Store& store, const Tips& fetched) {
+  const auto still_reaches = [&](const std::string& ref, const CommitId& commit) {
+    const auto now = fetched.find(ref);
+    return now != fetched.end() && (now->second == commit || store.reaches(now->second, commit));
+  };
+  for (const auto& [ref, commit] : known_.tips) {
+    if (still_reaches(ref, commit) || !store.is_commit(commit)) continue;
+    const auto [debt, first] = known_.owed.emplace(ref, commit);
+    if (!first) debt->second = store.head().value_or(commit);
+  }
+  std::erase_if(known_.owed, [&](const auto& debt) { return still_reaches(debt.first, debt.second); });
+}
+
+void Exchange::review_leftovers() {
+  if (leftovers_.empty()) return;
+  std::vector<Pending> undecided;
+  ledger_.write([&](Ledger::Writer& writer) {
+    undecided.clear();
+    const auto head = writer.store().head();
+    for (const Pending& pending : leftovers_) {
+      const RefUpdate& update = pending.update;
+      if (head && writer.store().reaches(*head, update.commit)) {
+        release_untold(writer, update.commit);
+      } else if (!fresh_ || known_.tip(update.ref) == update.expected) {
+        undecided.push_back(pending);
+      }
+    }
+  });
+  if (undecided.size() == leftovers_.size()) return;
+  leftovers_ = std::move(undecided);
+  save_pending(ledger_.store(), leftovers_);
+}
+
+void Exchange::release_untold(Ledger::Writer& writer, const CommitId& commit) {
+  const std::string message = writer.store().message(commit);
+  for (const std::string_view line : message_lines(message)) {
+    const Event event = decode_trusted(line);
+    if (event.as<Claim>() == nullptr || event.confirms || !still_stands(writer.view(), event)) continue;
+    const auto signer = keyring_.find(event.actor);
+    if (!signer) continue;
+    writer.add(sign_all(writer.view(), {{event.subject, Release{event.id, ReleaseCause::untold}}}, {*signer, ledger_.world().now()}));
+  }
+}
+
+void Exchange::settle() {
+  review_leftovers();
+  if (!leftovers_.empty() && !fresh_) fetch();
+  // Once its gate has moved, a push that is still on its way can never land.
+  for (int attempt = 0; !leftovers_.empty() || !known_.owed.empty(); ++attempt) {
+    back_off(attempt);
+    std::set<std::string> refs;
+    for (const Pending& pending : leftovers_) refs.insert(pending.update.ref);
+    for (const auto& [ref, commit] : known_.owed) refs.insert(ref);
+    std::vector<RefUpdate> updates;
+    ledger_.write([&](Ledger::Writer& writer) {
+      updates.clear();
+      for (const std::string& ref : refs) updates.push_back(build(writer.store(), ref, {}));
+    });
+    const Delivery delivery = push(std::move(updates));
+    review_leftovers();
+    if (delivery.failure) throw Error(*delivery.failure);
+  }
+}
+
+RefUpdate Exchange::build(Store& store, const std::string& ref, std::span<const Event> events) {
+  const auto tip = known_.tip(ref);
+  std::vector<CommitId> parents;
+  if (tip && store.is_commit(*tip)) parents.push_back(*tip);
+  if (const auto head = store.head(); head && head != tip) parents.push_back(*head);
+  const std::string nonce = ledger_.world().random_id<RequestId>().hex();
+  return {ref, tip, store.write_commit(parents, commit_message(events, nonce))};
+}
+
+void Exchange::stage(Ledger::Writer& writer, const Parcels& parcels) {
+  assert(leftovers_.empty());
+  writer.flush();
+  staged_.clear();
+  for (const auto& [ref, events] : parcels) {
+    Pending& pending = staged_.emplace_back(Pending{build(writer.store(), ref, events)});
+    for (const Event& event : events) pending.subjects.push_back(hash_of<TaskId>(event.subject));
+  }
+  save_pending(writer.store(), staged_);
+}
+
+Delivery Exchange::send_staged() {
+  std::vector<RefUpdate> updates;
+  for (const Pending& pending : staged_) updates.push_back(pending.update);
+  Delivery delivery = push(std::move(updates));
+  leftovers_ = std::exchange(staged_, {});
+  std::erase_if(leftovers_, [&](const Pending& pending) { return !delivery.unknown.contains(pending.update.ref); });
+  save_pending(ledger_.store(), leftovers_);
+  return delivery;
+}
+
+Delivery Exchange::push(std::vector<RefUpdate> updates) {
+  Delivery delivery;
+  for (int sends = 1; !updates.empty(); ++sends) {
+    const PushResult result = transport_.push(updates);
+    std::vector<CommitId> accepted;
+    std::erase_if(updates, [&](const RefUpdate& update) {
+      if (!result.accepted.contains(update.ref)) return false;
+      accepted.push_back(update.commit);
+      delivery.landed.insert(update.ref);
+      known_.tips[update.ref] = update.commit;
+      report_.restored += static_cast<std::int64_t>(known_.owed.erase(update.ref));
+      return true;
+    });
+    if (!accepted.empty()) {
+      ledger_.write([&](Ledger::Writer& writer) { writer.absorb(accepted); });
+      known_.save(ledger_.store());
+    }
+    if (updates.empty()) break;
+
+    // What the push said of the others decides nothing: only where their refs are now does.
+    try {
+      fetch();
+    } catch (const Error& error) {
+      delivery.failure = error;
+      break;
+    }
+    ledger_.write([&](Ledger::Writer& writer) {
+      const auto head = writer.store().head();
+      std::erase_if(updates, [&](const RefUpdate& update) {
+        const bool landed = head && writer.store().reaches(*head, update.commit);
+        if (landed) delivery.landed.insert(update.ref);
+        return landed || known_.tip(update.ref) != update.expected;
+      });
+    });
+    if (!updates.empty() && (result.timed_out || sends == kSendsOfOneCommit)) {
+      delivery.failure = result.failure.value_or(Error(Exit::environment, "the remote did not take the push"));
+      break;
+    }
+    if (!updates.empty()) back_off(sends + 2);
+  }
+  for (const RefUpdate& update : updates) delivery.unknown.insert(update.ref);
+  report_.pushed = report_.pushed || !delivery.landed.empty();
+  return delivery;
+}
+
+void Exchange::send_unsent(bool publish) {
+  for (int attempt = 0;; ++attempt) {
+    std::vector<RefUpdate> updates;
+    std::int64_t unsent = 0;
+    ledger_.write([&](Ledger::Writer& writer) {
+      updates.clear();
+      unsent = 0;
+      each_unsent(writer.store(), known_, [&](std::string_view /*line*/) { ++unsent; });
+      if (unsent == 0 && !(publish && known_.tips.empty())) return;
+      updates.push_back(build(writer.store(), lane_ref(static_cast<unsigned>(ledger_.world().random_below(kLaneCount))), {}));
+    });
+    if (updates.empty()) return;
+    const Delivery delivery = push(std::move(updates));
+    if (delivery.failure) throw Error(*delivery.failure);
+    if (!delivery.landed.empty()) {
+      report_.events_pushed += unsent;
+      return;
+    }
+    back_off(attempt + 1);
+    settle();
+  }
+}
+
+void Exchange::back_off(int attempt) {
+  if (attempt >= kMostAttempts) {
+    throw Error(Exit::environment, fmt::format("{} moved under {} pushes in a row", transport_.name(), attempt),
+                "very many clones are writing at once; try again");
+  }
+  if (attempt < 2) return;
+  const std::uint64_t window_ms = std::uint64_t{4} << std::min(attempt, 8);
+  ledger_.world().sleep(Duration{ledger_.world().random_below(window_ms)});
+}
+
+}  // namespace grite

@@ -1,0 +1,165 @@
+#include "grite/engine/ledger.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "grite/base/error.h"
+#include "grite/engine/ingest.h"
+#include "grite/log/message.h"
+#include "grite/view/schema.h"
+
+namespace grite {
+namespace {
+
+/// A large append is cut into commits of about this size, so that no reader needs it whole in memory.
+constexpr std::size_t kCommitBytes = std::size_t{2} << 20;
+constexpr std::size_t kIdleReaders = 8;
+
+Error beyond_repair(const DamagedView& damage) {
+  return {Exit::environment, fmt::format("the view is damaged even when built afresh: {}", damage.what()),
+          "check the disk, then run `grite doctor`"};
+}
+
+}  // namespace
+
+Ledger::Writer::Writer(Store& store, Database& database, World& world)
+    : store_(store), database_(database), world_(world), view_(database) {}
+
+Ledger::Writer::~Writer() = default;
+
+void Ledger::Writer::add(std::vector<Event> events) {
+  if (events.empty()) return;
+  if (!transaction_) transaction_ = std::make_unique<Transaction>(database_);
+  view_.add(events, world_.now());
+  added_.insert(added_.end(), std::make_move_iterator(events.begin()), std::make_move_iterator(events.end()));
+}
+
+void Ledger::Writer::flush() {
+  if (added_.empty()) return;
+  std::vector<CommitId> head;
+  if (const auto old = store_.head()) head = {*old};
+  for (std::span<const Event> rest = added_; !rest.empty();) {
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; count < rest.size() && bytes < kCommitBytes; ++count) bytes += rest[count].line.size();
+    head = {store_.write_commit(head, commit_message(rest.first(count)))};
+    rest = rest.subspan(count);
+  }
+  view_.set_commit(head.front());
+  store_.set_head(head.front());
+  added_.clear();
+  const auto transaction = std::move(transaction_);
+  try {
+    transaction->commit();
+  } catch (const std::runtime_error&) {
+    // The events are in the log, so the write has succeeded. The view is behind, and its next use says why.
+  }
+}
+
+std::int64_t Ledger::Writer::absorb(std::vector<CommitId> commits, const EventVisitor& on_event) {
+  flush();
+  const auto old = store_.head();
+  if (old) commits.insert(commits.begin(), *old);
+  const std::vector<CommitId> parents = store_.independent(commits);
+  if (parents.empty() || (parents.size() == 1 && parents.front() == old)) return 0;
+  const CommitId head = parents.size() == 1 ? parents.front() : store_.write_commit(parents, commit_message({}));
+  store_.set_head(head);
+  return ingest(store_, database_, head, world_.now(), on_event);
+}
+
+Ledger::Ledger(Store& store, std::string view_path, World& world)
+    : store_(store), view_path_(std::move(view_path)), world_(world) {}
+
+Ledger::~Ledger() = default;
+
+void Ledger::discard_view() {
+  {
+    const std::lock_guard guard(readers_mutex_);
+    idle_readers_.clear();
+  }
+  writer_.reset();
+  delete_view(view_path_);
+}
+
+void Ledger::catch_up() {
+  if (writer_ && writer_->moved()) writer_.reset();
+  if (!writer_) writer_ = open_view(view_path_);
+  ViewWriter view(*writer_);
+  const auto head = store_.head();
+  if (const auto reflected = view.commit(); reflected != head) {
+    if (reflected && !(head && store_.reaches(*head, *reflected))) throw DamagedView("it is ahead of the log");
+    ingest(store_, *writer_, *head, world_.now());
+  }
+  view.forget_future_sightings(world_.now());
+}
+
+void Ledger::write_locked(const std::function<void(Writer&)>& work) {
+  catch_up();
+  Writer writer(store_, *writer_, world_);
+  writing_ = true;
+  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> done(&writing_, [](auto* flag) { *flag = false; });
+  work(writer);
+  writer.flush();
+}
+
+void Ledger::write(const std::function<void(Writer&)>& work) {
+  const auto lock = store_.lock(LockName::store);
+  try {
+    return write_locked(work);
+  } catch (const DamagedView&) {
+    discard_view();
+  }
+  try {
+    write_locked(work);
+  } catch (const DamagedView& damage) {
+    throw beyond_repair(damage);
+  }
+}
+
+void Ledger::rebuild() {
+  const auto lock = store_.lock(LockName::store);
+  discard_view();
+  try {
+    catch_up();
+  } catch (const DamagedView& damage) {
+    throw beyond_repair(damage);
+  }
+}
+
+std::unique_ptr<Database> Ledger::take_reader() {
+  std::unique_ptr<Database> database;
+  if (const std::lock_guard guard(readers_mutex_); !idle_readers_.empty()) {
+    database = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+  }
+  if (database && database->moved()) database.reset();
+  if (database && (writing_ || View(*database).commit() == store_.head())) return database;
+  write([&](Writer& /*current*/) {
+    if (!database || database->moved()) database = open_view(view_path_);
+  });
+  return database;
+}
+
+void Ledger::read(const std::function<void(const View&)>& reader) {
+  const auto attempt = [&] {
+    std::unique_ptr<Database> database = take_reader();
+    {
+      const Transaction snapshot(*database);
+      reader(View(*database));
+    }
+    const std::lock_guard guard(readers_mutex_);
+    if (idle_readers_.size() < kIdleReaders) idle_readers_.push_back(std::move(database));
+  };
+  try {
+    return attempt();
+  } catch (const DamagedView&) {
+    rebuild();
+  }
+  try {
+    attempt();
+  } catch (const DamagedView& damage) {
+    throw beyond_repair(damage);
+  }
+}
+
+}  // namespace grite

@@ -1,0 +1,89 @@
+#include "grite/remote/knowledge.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "grite/base/text.h"
+
+namespace grite {
+namespace {
+
+constexpr std::string_view kTipsNote = "tips";
+constexpr std::string_view kPendingNote = "pending";
+constexpr std::string_view kJoinedNote = "joined";
+constexpr std::string_view kLastLine = "end\n";
+
+std::optional<Timestamp> noted_time(std::string_view text) {
+  std::int64_t ms = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), ms).ec != std::errc()) return std::nullopt;
+  return from_unix_ms(ms);
+}
+
+}  // namespace
+
+RemoteTips RemoteTips::load(Store& store) {
+  RemoteTips known;
+  const std::string note = store.note(kTipsNote);
+  if (!note.ends_with(kLastLine)) return known;
+  for (const std::string_view line : split(note, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    if (words.size() == 2) (words[0] == "fetched" ? known.fetched_at : known.rival_seen_at) = noted_time(words[1]);
+    const auto commit = words.size() == 3 ? CommitId::parse(words[2]) : std::nullopt;
+    if (commit) (words[0] == "tip" ? known.tips : known.owed).emplace(words[1], *commit);
+  }
+  return known;
+}
+
+void RemoteTips::save(Store& store) const {
+  std::string note;
+  for (const auto& [ref, commit] : tips) note += fmt::format("tip {} {}\n", ref, commit.hex());
+  for (const auto& [ref, commit] : owed) note += fmt::format("owed {} {}\n", ref, commit.hex());
+  if (fetched_at) note += fmt::format("fetched {}\n", unix_ms(*fetched_at));
+  if (rival_seen_at) note += fmt::format("rival {}\n", unix_ms(*rival_seen_at));
+  store.set_note(kTipsNote, note.append(kLastLine), owed.empty() ? Durability::cached : Durability::synced);
+}
+
+std::optional<CommitId> RemoteTips::tip(const std::string& ref) const {
+  const auto found = tips.find(ref);
+  return found != tips.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::vector<CommitId> RemoteTips::commits() const {
+  std::vector<CommitId> all;
+  for (const auto& [ref, commit] : tips) all.push_back(commit);
+  return all;
+}
+
+std::vector<Pending> load_pending(Store& store) {
+  std::vector<Pending> pending;
+  const std::string note = store.note(kPendingNote);
+  for (const std::string_view line : split(note, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    const auto commit = words.size() >= 3 ? CommitId::parse(words[2]) : std::nullopt;
+    if (!commit) continue;
+    Pending& one = pending.emplace_back(Pending{{std::string(words[0]), CommitId::parse(words[1]), *commit}});
+    for (std::size_t i = 3; i < words.size(); ++i) one.subjects.push_back(TaskId::parse(words[i]).value_or(TaskId{}));
+  }
+  return pending;
+}
+
+void save_pending(Store& store, const std::vector<Pending>& pending) {
+  std::string note;
+  for (const auto& [update, subjects] : pending) {
+    note += fmt::format("{} {} {}", update.ref, update.expected ? update.expected->hex() : "-", update.commit.hex());
+    for (const TaskId& subject : subjects) note += ' ' + subject.hex();
+    note += '\n';
+  }
+  store.set_note(kPendingNote, note, Durability::synced);
+}
+
+bool has_joined(Store& store) {
+  return !store.note(kJoinedNote).empty();
+}
+
+void join(Store& store) {
+  store.set_note(kJoinedNote, "yes\n", Durability::synced);
+}
+
+}  // namespace grite

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grite/base/time.h"
+#include "grite/log/store.h"
+#include "grite/remote/transport.h"
+
+// What a clone remembers of its remote, in the store's notes. Anyone may read; a writer holds the remote lock.
+
+namespace grite {
+
+/// Losing it is safe: a push that expects the wrong tip is refused, and a fetch follows.
+struct RemoteTips {
+  /// Where each ref was last seen. The log reaches every one of these commits.
+  Tips tips;
+  /// For each ref that was deleted, rewound or replaced, a commit that it must come to reach again.
+  Tips owed;
+  std::optional<Timestamp> fetched_at;
+  /// When a fetch last brought a fresh claim of another clone.
+  std::optional<Timestamp> rival_seen_at;
+
+  static RemoteTips load(Store& store);
+  void save(Store& store) const;
+
+  std::optional<CommitId> tip(const std::string& ref) const;
+  std::vector<CommitId> commits() const;
+};
+
+/// A commit that was built for a gate, and whose outcome nobody has been told.
+struct Pending {
+  RefUpdate update;
+  /// Hashes of the subjects of its events.
+  std::vector<TaskId> subjects;
+};
+
+std::vector<Pending> load_pending(Store& store);
+/// Durable on return.
+void save_pending(Store& store, const std::vector<Pending>& pending);
+
+/// Whether claims go through the remote. A clone joins under the store lock, and stays joined.
+bool has_joined(Store& store);
+void join(Store& store);
+
+}  // namespace grite
