@@ -24,7 +24,8 @@ enum class Exit {
 /// A failure that the user can understand: what happened, and in `hint` what to do about it.
 class Error : public std::runtime_error {
  public:
-  Error(Exit exit, const std::string& message, std::string hint = {}, std::shared_ptr<const Json> details = {})
+  Error(Exit exit, const std::string& message, std::string hint = {},
+        std::shared_ptr<const Json> details = {})
       : std::runtime_error(message), exit_(exit), hint_(std::move(hint)), details_(std::move(details)) {}
 
   Exit exit() const { return exit_; }

@@ -21,11 +21,13 @@ std::vector<std::string> audit_view(Ledger& ledger) {
     const ViewWriter& view = writer.view();
     problems = view.check_file();
     const auto scratch = open_view("");
-    if (const auto head = writer.store().head()) ingest(writer.store(), *scratch, *head, ledger.world().now());
+    if (const auto head = writer.store().head())
+      ingest(writer.store(), *scratch, *head, ledger.world().now());
     const View truth(*scratch);
 
     if (view.event_count() != truth.event_count()) {
-      problems.push_back(fmt::format("the view holds {} events, the log {}", view.event_count(), truth.event_count()));
+      problems.push_back(
+          fmt::format("the view holds {} events, the log {}", view.event_count(), truth.event_count()));
     }
     if (view.digest() != truth.digest()) problems.emplace_back("the view's digest is not the log's");
     std::int64_t wrong = 0;

@@ -15,7 +15,8 @@ class Combiner {
  public:
   using Server = std::function<void(std::span<Job* const>)>;
 
-  /// `serve` is never called twice at once. What it throws becomes the error of the jobs that it left unanswered.
+  /// `serve` is never called twice at once. What it throws becomes the error of the jobs that it left
+  /// unanswered.
   explicit Combiner(Server serve) : serve_(std::move(serve)) {}
 
   /// Returns when a batch with `job` in it has been served, by this thread or another.

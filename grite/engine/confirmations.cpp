@@ -26,11 +26,13 @@ void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry,
       round.collisions.push_back(sign_one(concede(entry, loss), *signer, Via::lane));
     }
   }
-  const auto signer = entry.standing.provisional ? exchange.keyring().find(entry.standing.provisional->actor) : nullptr;
+  const auto signer =
+      entry.standing.provisional ? exchange.keyring().find(entry.standing.provisional->actor) : nullptr;
   if (!signer) return;
   Decision decision = confirm(entry, now);
   if (decision.verdict == Verdict::accepted) {
-    round.parcels[gate_ref(entry)].push_back(sign_one(std::move(decision.drafts.front()), *signer, Via::gate));
+    round.parcels[gate_ref(entry)].push_back(
+        sign_one(std::move(decision.drafts.front()), *signer, Via::gate));
   } else if (exchange.fresh()) {
     round.collisions.push_back(sign_one(std::move(decision.drafts.front()), *signer, Via::lane));
   } else {
@@ -45,7 +47,8 @@ bool has_unconfirmed(const View& view, Keyring& keyring) {
   view.each_unsettled([&](const Entry& entry) {
     const Standing& standing = entry.standing;
     found = (standing.provisional && keyring.find(standing.provisional->actor)) ||
-            std::ranges::any_of(standing.losses, [&](const Loss& loss) { return keyring.find(loss.actor) != nullptr; });
+            std::ranges::any_of(standing.losses,
+                                [&](const Loss& loss) { return keyring.find(loss.actor) != nullptr; });
     return !found;
   });
   return found;

@@ -21,8 +21,9 @@ bool is_online(const Caller& caller) {
 
 Transport& remote_of(const Caller& caller) {
   if (caller.remote) return *caller.remote;
-  throw Error(Exit::environment, "this repository has no remote for grite to use",
-              "add one with `git remote add origin URL`, name one in grite.remote, or set grite.remote to none");
+  throw Error(
+      Exit::environment, "this repository has no remote for grite to use",
+      "add one with `git remote add origin URL`, name one in grite.remote, or set grite.remote to none");
 }
 
 /// Runs `attempt`, and makes a warning of a remote that fails. Returns whether it worked.
@@ -53,11 +54,13 @@ struct Engine::Parts {
 
   Exchange open(const Caller& caller) { return {ledger, keyring, remote_of(caller)}; }
 
-  /// A claim in a clone that has not joined is local only if the remote holds no log that others claim through.
+  /// A claim in a clone that has not joined is local only if the remote holds no log that others claim
+  /// through.
   void look_before_claiming(Caller& caller) {
     const bool seen_empty = RemoteTips::load(store).fetched_at.has_value();
     if (seen_empty) {
-      try_remote(caller, "it held no log when last seen, so this claim is local", [&] { open(caller).fetch(); });
+      try_remote(caller, "it held no log when last seen, so this claim is local",
+                 [&] { open(caller).fetch(); });
     } else {
       open(caller).fetch();
     }
@@ -75,7 +78,8 @@ struct Engine::Parts {
     local.run(job);
   }
 
-  /// A release or reopen passes no gate, but it is judged on fresh news, and others are waiting to hear of it.
+  /// A release or reopen passes no gate, but it is judged on fresh news, and others are waiting to hear of
+  /// it.
   void serve_and_announce(Job& job) {
     constexpr std::string_view kLater = "other clones will learn of this at the next sync";
     Exchange exchange = open(job.caller);
@@ -105,7 +109,9 @@ struct Engine::Parts {
       send_all(exchange);
     } catch (const Error& error) {
       const std::string message = fmt::format("{}; the change is in this clone only", error.what());
-      if (must) throw Error(error.exit(), message, "run `grite sync` before deleting the clone; do not repeat the command");
+      if (must)
+        throw Error(error.exit(), message,
+                    "run `grite sync` before deleting the clone; do not repeat the command");
       caller.warnings.push_back(message);
     }
   }
@@ -186,7 +192,8 @@ void Engine::import(Caller& caller, const std::function<ImportPlan(const View&)>
   parts_->ledger.write([&](Ledger::Writer& writer) {
     ImportPlan plan = planner(writer.view());
     writer.add(std::move(plan.imported));
-    writer.add(sign_all(writer.view(), std::move(plan.edits), {*caller.signer, parts_->ledger.world().now()}));
+    writer.add(
+        sign_all(writer.view(), std::move(plan.edits), {*caller.signer, parts_->ledger.world().now()}));
   });
   parts_->push_now(caller, caller.remote != nullptr);
 }

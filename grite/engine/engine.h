@@ -69,7 +69,8 @@ class Engine {
   /// Builds the view again from the log, checking every signature.
   void rebuild();
 
-  /// Checks every signature and folds the whole log afresh. Returns how the view differs from that, if it does.
+  /// Checks every signature and folds the whole log afresh. Returns how the view differs from that, if it
+  /// does.
   std::vector<std::string> audit();
 
  private:

@@ -58,7 +58,8 @@ void Exchange::take_in(Ledger::Writer& writer) {
   }
   const Timestamp now = ledger_.world().now();
   const std::int64_t pulled = writer.absorb(std::move(moved), [&](const Event& event) {
-    const bool fresh_claim = event.via == Via::gate && event.as<Claim>() != nullptr && event.ts > now - kFreshClaim;
+    const bool fresh_claim =
+        event.via == Via::gate && event.as<Claim>() != nullptr && event.ts > now - kFreshClaim;
     if (fresh_claim && known_.rival_seen_at != now && !keyring_.find(event.actor)) known_.rival_seen_at = now;
   });
   report_.events_pulled += pulled;
@@ -107,7 +108,8 @@ void Exchange::release_untold(Ledger::Writer& writer, const CommitId& commit) {
     if (event.as<Claim>() == nullptr || event.confirms || !still_stands(writer.view(), event)) continue;
     const auto signer = keyring_.find(event.actor);
     if (!signer) continue;
-    writer.add(sign_all(writer.view(), {{event.subject, Release{event.id, ReleaseCause::untold}}}, {*signer, ledger_.world().now()}));
+    writer.add(sign_all(writer.view(), {{event.subject, Release{event.id, ReleaseCause::untold}}},
+                        {*signer, ledger_.world().now()}));
   }
 }
 
@@ -156,7 +158,8 @@ Delivery Exchange::send_staged() {
   for (const Pending& pending : staged_) updates.push_back(pending.update);
   Delivery delivery = push(std::move(updates));
   leftovers_ = std::exchange(staged_, {});
-  std::erase_if(leftovers_, [&](const Pending& pending) { return !delivery.unknown.contains(pending.update.ref); });
+  std::erase_if(leftovers_,
+                [&](const Pending& pending) { return !delivery.unknown.contains(pending.update.ref); });
   save_pending(ledger_.store(), leftovers_);
   return delivery;
 }
@@ -196,7 +199,8 @@ Delivery Exchange::push(std::vector<RefUpdate> updates) {
       });
     });
     if (!updates.empty() && (result.timed_out || sends == kSendsOfOneCommit)) {
-      delivery.failure = result.failure.value_or(Error(Exit::environment, "the remote did not take the push"));
+      delivery.failure =
+          result.failure.value_or(Error(Exit::environment, "the remote did not take the push"));
       break;
     }
     if (!updates.empty()) back_off(sends + 2);
@@ -215,7 +219,8 @@ void Exchange::send_unsent(bool publish) {
       unsent = 0;
       each_unsent(writer.store(), known_, [&](std::string_view /*line*/) { ++unsent; });
       if (unsent == 0 && !(publish && known_.tips.empty())) return;
-      updates.push_back(build(writer.store(), lane_ref(static_cast<unsigned>(ledger_.world().random_below(kLaneCount))), {}));
+      updates.push_back(build(writer.store(),
+                              lane_ref(static_cast<unsigned>(ledger_.world().random_below(kLaneCount))), {}));
     });
     if (updates.empty()) return;
     const Delivery delivery = push(std::move(updates));
@@ -231,7 +236,8 @@ void Exchange::send_unsent(bool publish) {
 
 void Exchange::back_off(int attempt) {
   if (attempt >= kMostAttempts) {
-    throw Error(Exit::environment, fmt::format("{} moved under {} pushes in a row", transport_.name(), attempt),
+    throw Error(Exit::environment,
+                fmt::format("{} moved under {} pushes in a row", transport_.name(), attempt),
                 "very many clones are writing at once; try again");
   }
   if (attempt < 2) return;

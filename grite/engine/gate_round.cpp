@@ -27,7 +27,8 @@ struct Part {
 
 Error unknown_outcome(const Error& cause) {
   return {Exit::environment, fmt::format("{}; the outcome is unknown", cause.what()),
-          fmt::format("{}{}do not start the work: a claim that lands late is released at the next sync, and a close stands",
+          fmt::format("{}{}do not start the work: a claim that lands late is released at the next sync, and "
+                      "a close stands",
                       cause.hint(), cause.hint().empty() ? "" : "; ")};
 }
 
@@ -94,7 +95,8 @@ class GateRound {
   static bool rests_on(const Overlay& overlay, const Decision& decision) {
     if (decision.verdict == Verdict::nothing_ready) return !overlay.empty();
     const Draft& refusal = decision.drafts.front();
-    return overlay.changed(refusal.subject) || overlay.changed(std::get<Collision>(refusal.payload).contested);
+    return overlay.changed(refusal.subject) ||
+           overlay.changed(std::get<Collision>(refusal.payload).contested);
   }
 
   Part judge(Ledger::Writer& writer, Overlay& overlay, const Job& job) {
@@ -106,7 +108,8 @@ class GateRound {
       decision = decide(overlay, job.request, circumstances_of(job));
       const bool accepted = decision.verdict == Verdict::accepted;
       if (!accepted && (!exchange_.fresh() || rests_on(overlay, decision))) return {};
-      events = sign_all(overlay, std::move(decision.drafts), {*caller.signer, now_, accepted ? Via::gate : Via::lane, caller.request});
+      events = sign_all(overlay, std::move(decision.drafts),
+                        {*caller.signer, now_, accepted ? Via::gate : Via::lane, caller.request});
     } catch (const Error&) {
       return {.error = std::current_exception()};
     }
@@ -150,7 +153,8 @@ class GateRound {
   static bool overtaken(const State& state, const Event& event) {
     if (still_stands(state, event)) return false;
     const Standing standing = state.entry(event.subject).value_or(Entry{}).standing;
-    return !standing.gated || standing.gated->actor.id != event.actor.id || standing.gated->phase == Phase::claimed;
+    return !standing.gated || standing.gated->actor.id != event.actor.id ||
+           standing.gated->phase == Phase::claimed;
   }
 
   Exchange& exchange_;

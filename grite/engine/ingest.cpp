@@ -28,7 +28,8 @@ LineBatch decode_batch(LineBatch batch) {
 
 }  // namespace
 
-std::int64_t ingest(Store& store, Database& database, const CommitId& head, Timestamp now, const EventVisitor& on_event) {
+std::int64_t ingest(Store& store, Database& database, const CommitId& head, Timestamp now,
+                    const EventVisitor& on_event) {
   ViewWriter view(database);
   std::vector<CommitId> known;
   if (const auto reflected = view.commit()) known.push_back(*reflected);
@@ -59,7 +60,8 @@ std::int64_t ingest(Store& store, Database& database, const CommitId& head, Time
       reading.lines.emplace_back(line);
       reading.bytes += line.size();
       if (reading.lines.size() < kBatchLines && reading.bytes < kBatchBytes) continue;
-      auto earlier = std::exchange(verifying, std::async(std::launch::async, decode_batch, std::exchange(reading, {})));
+      auto earlier =
+          std::exchange(verifying, std::async(std::launch::async, decode_batch, std::exchange(reading, {})));
       if (earlier.valid()) fold_in(earlier.get(), false);
     }
   });

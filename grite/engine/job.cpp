@@ -28,9 +28,11 @@ std::vector<Event> sign_all(const State& state, std::vector<Draft> drafts, const
   return events;
 }
 
-Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events, const std::vector<Subject>& subjects) {
+Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events,
+                   const std::vector<Subject>& subjects) {
   Outcome outcome = {verdict, std::move(events)};
-  for (const Subject& subject : subjects) outcome.entries.push_back(state.entry(subject).value_or(Entry{subject}));
+  for (const Subject& subject : subjects)
+    outcome.entries.push_back(state.entry(subject).value_or(Entry{subject}));
   return outcome;
 }
 

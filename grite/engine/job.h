@@ -35,7 +35,8 @@ struct Stamp {
 /// Signs each draft after the newest events of its subject, the earlier drafts included.
 std::vector<Event> sign_all(const State& state, std::vector<Draft> drafts, const Stamp& stamp);
 
-Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events, const std::vector<Subject>& subjects);
+Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events,
+                   const std::vector<Subject>& subjects);
 
 /// What an earlier try of the caller's request achieved, if there was one and it stands.
 std::optional<Outcome> earlier_outcome(const View& view, const Caller& caller);

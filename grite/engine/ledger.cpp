@@ -41,7 +41,8 @@ void Ledger::Writer::flush() {
   if (const auto old = store_.head()) head = {*old};
   for (std::span<const Event> rest = added_; !rest.empty();) {
     std::size_t count = 0;
-    for (std::size_t bytes = 0; count < rest.size() && bytes < kCommitBytes; ++count) bytes += rest[count].line.size();
+    for (std::size_t bytes = 0; count < rest.size() && bytes < kCommitBytes; ++count)
+      bytes += rest[count].line.size();
     head = {store_.write_commit(head, commit_message(rest.first(count)))};
     rest = rest.subspan(count);
   }
@@ -62,7 +63,8 @@ std::int64_t Ledger::Writer::absorb(std::vector<CommitId> commits, const EventVi
   if (old) commits.insert(commits.begin(), *old);
   const std::vector<CommitId> parents = store_.independent(commits);
   if (parents.empty() || (parents.size() == 1 && parents.front() == old)) return 0;
-  const CommitId head = parents.size() == 1 ? parents.front() : store_.write_commit(parents, commit_message({}));
+  const CommitId head =
+      parents.size() == 1 ? parents.front() : store_.write_commit(parents, commit_message({}));
   store_.set_head(head);
   return ingest(store_, database_, head, world_.now(), on_event);
 }
@@ -87,7 +89,8 @@ void Ledger::catch_up() {
   ViewWriter view(*writer_);
   const auto head = store_.head();
   if (const auto reflected = view.commit(); reflected != head) {
-    if (reflected && !(head && store_.reaches(*head, *reflected))) throw DamagedView("it is ahead of the log");
+    if (reflected && !(head && store_.reaches(*head, *reflected)))
+      throw DamagedView("it is ahead of the log");
     ingest(store_, *writer_, *head, world_.now());
   }
   view.forget_future_sightings(world_.now());
@@ -97,7 +100,8 @@ void Ledger::write_locked(const std::function<void(Writer&)>& work) {
   catch_up();
   Writer writer(store_, *writer_, world_);
   writing_ = true;
-  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> done(&writing_, [](auto* flag) { *flag = false; });
+  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> done(
+      &writing_, [](auto* flag) { *flag = false; });
   work(writer);
   writer.flush();
 }

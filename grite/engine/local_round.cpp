@@ -11,7 +11,8 @@ namespace {
 
 bool in_flight(const State& state, const std::vector<Pending>& pending, const Subject& subject) {
   return std::ranges::any_of(pending, [&](const Pending& one) {
-    if (one.update.ref == kPathGate) return gate_ref(state.entry(subject).value_or(Entry{subject})) == kPathGate;
+    if (one.update.ref == kPathGate)
+      return gate_ref(state.entry(subject).value_or(Entry{subject})) == kPathGate;
     return std::ranges::count(one.subjects, hash_of<TaskId>(subject)) > 0;
   });
 }
@@ -21,16 +22,20 @@ struct LocalAnswer {
   std::exception_ptr error;
 };
 
-LocalAnswer answer_locally(Ledger::Writer& writer, const Job& job, const std::vector<Pending>& pending, Timestamp now) {
+LocalAnswer answer_locally(Ledger::Writer& writer, const Job& job, const std::vector<Pending>& pending,
+                           Timestamp now) {
   const Caller& caller = job.caller;
   if (auto earlier = earlier_outcome(writer.view(), caller)) return {std::move(earlier)};
   Decision decision;
   std::vector<Event> events;
   try {
-    decision = decide(writer.view(), job.request, {.actor = caller.signer->actor(), .now = now, .offline = caller.offline});
+    decision = decide(writer.view(), job.request,
+                      {.actor = caller.signer->actor(), .now = now, .offline = caller.offline});
     const auto flying = [&](const Subject& subject) { return in_flight(writer.view(), pending, subject); };
-    if (!job.holds_remote && changes_standing(job.request) && std::ranges::any_of(decision.subjects, flying)) return {};
-    events = sign_all(writer.view(), std::move(decision.drafts), {*caller.signer, now, Via::lane, caller.request});
+    if (!job.holds_remote && changes_standing(job.request) && std::ranges::any_of(decision.subjects, flying))
+      return {};
+    events =
+        sign_all(writer.view(), std::move(decision.drafts), {*caller.signer, now, Via::lane, caller.request});
   } catch (const Error&) {
     return {.error = std::current_exception()};
   }
@@ -51,7 +56,9 @@ void serve_locally(Ledger& ledger, std::span<Job* const> jobs) {
     const bool joined = has_joined(ledger.store());
     const std::vector<Pending> pending = joined ? load_pending(ledger.store()) : std::vector<Pending>();
     for (const Job* job : jobs) {
-      answers.push_back(goes_to_gate(*job, joined) ? LocalAnswer{} : answer_locally(writer, *job, pending, ledger.world().now()));
+      answers.push_back(goes_to_gate(*job, joined)
+                            ? LocalAnswer{}
+                            : answer_locally(writer, *job, pending, ledger.world().now()));
     }
   });
   // Only now are the events durable.

@@ -20,7 +20,8 @@ void post_notices(Store& store, const std::vector<Event>& collisions) {
     additions[notice_note(collision.actor.id)] += collision.line + '\n';
     additions[notice_note(std::nullopt)] += collision.line + '\n';
   }
-  for (const auto& [note, lines] : additions) store.set_note(note, store.note(note) + lines, Durability::synced);
+  for (const auto& [note, lines] : additions)
+    store.set_note(note, store.note(note) + lines, Durability::synced);
 }
 
 std::vector<Event> take_notices(Store& store, const std::optional<ActorId>& actor) {

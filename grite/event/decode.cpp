@@ -134,7 +134,8 @@ void check_priority(const Payload& payload) {
 /// The result lasts until this thread's next call.
 dom::object parse_object(std::string_view json) {
   thread_local dom::parser parser;
-  if (parser.max_depth() != limits::kNesting && parser.allocate(json.size(), limits::kNesting) != simdjson::SUCCESS) {
+  if (parser.max_depth() != limits::kNesting &&
+      parser.allocate(json.size(), limits::kNesting) != simdjson::SUCCESS) {
     throw std::bad_alloc();
   }
   dom::object object;
@@ -159,7 +160,8 @@ Event read_event(std::string_view line, PublicKey& key) {
   members(envelope, static_cast<Draft&>(event));
   if (version < 1) throw BadShape("`v` is out of range");
   if (!from_base64(key_text, key.bytes)) throw BadShape("`key` is no public key");
-  if (event.subject.empty() || event.subject.find('\0') != std::string::npos) throw BadShape("`subject` is no name");
+  if (event.subject.empty() || event.subject.find('\0') != std::string::npos)
+    throw BadShape("`subject` is no name");
 
   event.payload = version == kFormatVersion ? empty_payload(kind) : Unknown{std::string(kind)};
   dom::object data;
@@ -187,7 +189,8 @@ std::variant<Event, Malformed> decode(std::string_view line) {
     const std::string_view json = event.json();
     if (!verify(key, signature, json)) return Malformed{"its signature does not match"};
     // simdjson lets some unpaired surrogates through, which no export could then write.
-    if (json.find("\\u") != std::string_view::npos && !Json::accept(json)) return Malformed{"it is not Unicode text"};
+    if (json.find("\\u") != std::string_view::npos && !Json::accept(json))
+      return Malformed{"it is not Unicode text"};
     return event;
   } catch (const BadShape& shape) {
     return Malformed{shape.what()};
@@ -199,7 +202,8 @@ Event decode_trusted(std::string_view line) {
     PublicKey key;
     return read_event(line, key);
   } catch (const BadShape& shape) {
-    throw Error(Exit::failure, fmt::format("a stored event is damaged: {}", shape.what()), "run `grite rebuild`");
+    throw Error(Exit::failure, fmt::format("a stored event is damaged: {}", shape.what()),
+                "run `grite rebuild`");
   }
 }
 

@@ -86,7 +86,8 @@ Event sign(Draft draft, const Signer& signer) {
   const std::string json = encode_draft(draft, signer);
   std::string line = to_base64(signer.sign(json)) + ' ' + json;
   if (line.size() > limits::kEvent) {
-    throw Error(Exit::bad_input, fmt::format("the event takes {} bytes; the limit is {}", line.size(), limits::kEvent),
+    throw Error(Exit::bad_input,
+                fmt::format("the event takes {} bytes; the limit is {}", line.size(), limits::kEvent),
                 "keep long text in a file of the repository, and name the file");
   }
   return {std::move(draft), hash_of<EventId>(json), signer.actor(), std::move(line)};

@@ -19,12 +19,14 @@ inline constexpr std::nullptr_t kNames = nullptr;
 template <>
 inline constexpr auto kNames<Via> = std::to_array<std::string_view>({"lane", "gate", "import"});
 template <>
-inline constexpr auto kNames<ReleaseCause> = std::to_array<std::string_view>({"holder", "forced", "exited", "untold"});
+inline constexpr auto kNames<ReleaseCause> = std::to_array<std::string_view>({"holder", "forced", "exited",
+                                                                              "untold"});
 template <>
-inline constexpr auto kNames<Action> =
-    std::to_array<std::string_view>({"claim", "renew", "release", "submit", "close", "reopen"});
+inline constexpr auto kNames<Action> = std::to_array<std::string_view>({"claim", "renew", "release", "submit",
+                                                                        "close", "reopen"});
 template <>
-inline constexpr auto kNames<Reason> = std::to_array<std::string_view>(
-    {"held", "fenced", "not_held", "closed", "submitted", "blocked", "open", "overtaken"});
+inline constexpr auto kNames<Reason> = std::to_array<std::string_view>({"held", "fenced", "not_held",
+                                                                        "closed", "submitted", "blocked",
+                                                                        "open", "overtaken"});
 
 }  // namespace grite

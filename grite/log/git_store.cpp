@@ -73,6 +73,12 @@ class GitStore final : public Store {
     return graph().write(parents, message);
   }
 
+  std::string message(const CommitId& commit) override {
+    std::string text;
+    visit_commit(commit, [&](const CommitId& /*id*/, std::string_view found) { text = found; });
+    return text;
+  }
+
   bool is_commit(const CommitId& id) override { return graph().find(id).has_value(); }
   bool reaches(const CommitId& from, const CommitId& to) override {
     return commit_reaches(graph(), from, to);

@@ -24,8 +24,10 @@ bool is_control(char c) {
 }
 
 void check_actor_name(const std::string& name) {
-  if (trim(name).empty() || name.size() > limits::kName || !is_utf8(name) || std::ranges::any_of(name, is_control)) {
-    throw Error(Exit::bad_input, fmt::format("an actor's name must be 1 to {} bytes of printable UTF-8", limits::kName),
+  if (trim(name).empty() || name.size() > limits::kName || !is_utf8(name) ||
+      std::ranges::any_of(name, is_control)) {
+    throw Error(Exit::bad_input,
+                fmt::format("an actor's name must be 1 to {} bytes of printable UTF-8", limits::kName),
                 "set another with --actor or GRITE_ACTOR");
   }
 }

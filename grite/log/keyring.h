@@ -23,8 +23,8 @@ class Keyring {
   /// Null unless this clone has the actor's key.
   std::shared_ptr<const Signer> find(const Actor& actor);
 
-  /// The name of the actor that a worktree uses by default: `folder` and four random digits, fixed on first use.
-  /// `worktree` tells the clone's worktrees apart. The caller must not hold the store lock.
+  /// The name of the actor that a worktree uses by default: `folder` and four random digits, fixed on first
+  /// use. `worktree` tells the clone's worktrees apart. The caller must not hold the store lock.
   std::string default_name(const std::string& worktree, const std::string& folder);
 
  private:

@@ -14,7 +14,8 @@ std::string commit_message(std::span<const Event> events, std::string_view nonce
 
 std::vector<std::string_view> message_lines(std::string_view message) {
   const std::size_t header_end = message.find('\n');
-  return header_end == std::string_view::npos ? std::vector<std::string_view>() : split(message.substr(header_end), '\n');
+  return header_end == std::string_view::npos ? std::vector<std::string_view>()
+                                              : split(message.substr(header_end), '\n');
 }
 
 }  // namespace grite

@@ -38,7 +38,8 @@ enum class Durability : std::uint8_t {
 
 /// The clone's private commits, and small files beside them. Failures throw Error.
 ///
-/// `lock`, `head`, `note` and `set_note` may be called by any thread at any time; the others need the store lock.
+/// `lock`, `head`, `note` and `set_note` may be called by any thread at any time; the others need the store
+/// lock.
 class Store {
  public:
   virtual ~Store() = default;
@@ -52,8 +53,11 @@ class Store {
   virtual void set_head(const CommitId& commit) = 0;
 
   /// Writes a commit over the empty tree. It is durable on return, but not yet in the log.
-  /// Its date is one second past its newest parent's, so git's walks by date are exact whatever the clocks say.
+  /// Its date is one second past its newest parent's, so git's walks by date are exact whatever the clocks
+  /// say.
   virtual CommitId write_commit(std::span<const CommitId> parents, std::string_view message) = 0;
+
+  virtual std::string message(const CommitId& commit) = 0;
 
   /// False if the object is missing or of another type.
   virtual bool is_commit(const CommitId& id) = 0;
@@ -63,8 +67,8 @@ class Store {
   virtual std::vector<CommitId> independent(std::span<const CommitId> commits) = 0;
 
   using CommitVisitor = std::function<void(const CommitId&, std::string_view message)>;
-  /// Visits, parents first, every commit that `tip` reaches and none of `known` does. It costs what it visits,
-  /// not the length of the log. Members of `known` that are no commit here are ignored.
+  /// Visits, parents first, every commit that `tip` reaches and none of `known` does. It costs what it
+  /// visits, not the length of the log. Members of `known` that are no commit here are ignored.
   virtual void walk(const CommitId& tip, std::span<const CommitId> known, const CommitVisitor& visit) = 0;
 
   /// What the last fetch found on the remote, as `lanes/3` and `gates/a7`. Not yet part of the log.

@@ -28,7 +28,8 @@ RemoteTips RemoteTips::load(Store& store) {
   if (!note.ends_with(kLastLine)) return known;
   for (const std::string_view line : split(note, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() == 2) (words[0] == "fetched" ? known.fetched_at : known.rival_seen_at) = noted_time(words[1]);
+    if (words.size() == 2)
+      (words[0] == "fetched" ? known.fetched_at : known.rival_seen_at) = noted_time(words[1]);
     const auto commit = words.size() == 3 ? CommitId::parse(words[2]) : std::nullopt;
     if (commit) (words[0] == "tip" ? known.tips : known.owed).emplace(words[1], *commit);
   }
@@ -63,7 +64,8 @@ std::vector<Pending> load_pending(Store& store) {
     const auto commit = words.size() >= 3 ? CommitId::parse(words[2]) : std::nullopt;
     if (!commit) continue;
     Pending& one = pending.emplace_back(Pending{{std::string(words[0]), CommitId::parse(words[1]), *commit}});
-    for (std::size_t i = 3; i < words.size(); ++i) one.subjects.push_back(TaskId::parse(words[i]).value_or(TaskId{}));
+    for (std::size_t i = 3; i < words.size(); ++i)
+      one.subjects.push_back(TaskId::parse(words[i]).value_or(TaskId{}));
   }
   return pending;
 }
@@ -71,7 +73,8 @@ std::vector<Pending> load_pending(Store& store) {
 void save_pending(Store& store, const std::vector<Pending>& pending) {
   std::string note;
   for (const auto& [update, subjects] : pending) {
-    note += fmt::format("{} {} {}", update.ref, update.expected ? update.expected->hex() : "-", update.commit.hex());
+    note += fmt::format("{} {} {}", update.ref, update.expected ? update.expected->hex() : "-",
+                        update.commit.hex());
     for (const TaskId& subject : subjects) note += ' ' + subject.hex();
     note += '\n';
   }

@@ -8,7 +8,8 @@
 #include "grite/log/store.h"
 #include "grite/remote/transport.h"
 
-// What a clone remembers of its remote, in the store's notes. Anyone may read; a writer holds the remote lock.
+// What a clone remembers of its remote, in the store's notes. Anyone may read; a writer holds the remote
+// lock.
 
 namespace grite {
 

@@ -12,7 +12,8 @@ namespace {
 /// Tarjan's algorithm, without recursion. Each task has two vertices: itself, and what it passes down.
 class CycleSearch {
  public:
-  CycleSearch(const State& state, bool with_closed) : state_(state), family_(state), with_closed_(with_closed) {}
+  CycleSearch(const State& state, bool with_closed)
+      : state_(state), family_(state), with_closed_(with_closed) {}
 
   std::vector<std::vector<TaskId>> run(const std::vector<TaskId>& starts) {
     // Numbered first, so that a cycle is told from a start wherever one lies on it.
@@ -104,12 +105,14 @@ class CycleSearch {
     std::vector<std::size_t> queue = {start};
     for (std::size_t i = 0; i < queue.size() && !came_from.contains(start); ++i) {
       for (const std::size_t next : vertices_[queue[i]].edges) {
-        if (vertices_[next].knot == vertices_[start].knot && came_from.emplace(next, queue[i]).second) queue.push_back(next);
+        if (vertices_[next].knot == vertices_[start].knot && came_from.emplace(next, queue[i]).second)
+          queue.push_back(next);
       }
     }
     if (!came_from.contains(start)) return {};
     std::vector<TaskId> cycle;
-    for (std::size_t at = came_from[start]; at != start; at = came_from[at]) cycle.push_back(vertices_[at].task);
+    for (std::size_t at = came_from[start]; at != start; at = came_from[at])
+      cycle.push_back(vertices_[at].task);
     cycle.push_back(vertices_[start].task);
     std::ranges::reverse(cycle);
     return cycle;
@@ -128,7 +131,8 @@ class CycleSearch {
 
 }  // namespace
 
-std::vector<std::vector<TaskId>> find_cycles(const State& state, const std::vector<TaskId>& starts, bool with_closed) {
+std::vector<std::vector<TaskId>> find_cycles(const State& state, const std::vector<TaskId>& starts,
+                                             bool with_closed) {
   return CycleSearch(state, with_closed).run(starts);
 }
 

@@ -29,7 +29,8 @@ bool changes_standing(const Request& request) {
 Entry task_entry(const State& state, const Subject& subject) {
   std::optional<Entry> entry = state.entry(subject);
   if (!entry || !entry->is_task) {
-    throw Error(Exit::not_found, fmt::format("there is no task {}", subject), "`grite task list --state all` shows them all");
+    throw Error(Exit::not_found, fmt::format("there is no task {}", subject),
+                "`grite task list --state all` shows them all");
   }
   return std::move(*entry);
 }
@@ -42,7 +43,9 @@ const Turn* heeded(const Standing& standing, const Circumstances& circumstances)
 Collision collision_with(const Turn& turn, Action action) {
   const bool claimed = turn.phase == Phase::claimed;
   return {.action = action,
-          .reason = claimed ? Reason::held : turn.phase == Phase::closed ? Reason::closed : Reason::submitted,
+          .reason = claimed                       ? Reason::held
+                    : turn.phase == Phase::closed ? Reason::closed
+                                                  : Reason::submitted,
           .holder = turn.actor,
           .rival = turn.id,
           .expires = claimed ? std::optional(turn.lease.end()) : std::nullopt};
@@ -58,16 +61,19 @@ Decision refuse(const Subject& subject, Collision collision) {
 
 void check_text(std::string_view what, std::string_view text, std::size_t limit) {
   if (text.size() > limit) {
-    throw Error(Exit::bad_input, fmt::format("the {} has {} bytes; the limit is {}", what, text.size(), limit),
+    throw Error(Exit::bad_input,
+                fmt::format("the {} has {} bytes; the limit is {}", what, text.size(), limit),
                 "keep long text in a file of the repository, and name the file");
   }
   if (!is_utf8(text)) {
-    throw Error(Exit::bad_input, fmt::format("the {} is not valid UTF-8", what), "convert it first, for example with iconv");
+    throw Error(Exit::bad_input, fmt::format("the {} is not valid UTF-8", what),
+                "convert it first, for example with iconv");
   }
 }
 
 void check_lease(Duration ttl) {
-  if (ttl <= Duration::zero()) throw Error(Exit::bad_input, "a lease must be longer than zero", "try --ttl 30m");
+  if (ttl <= Duration::zero())
+    throw Error(Exit::bad_input, "a lease must be longer than zero", "try --ttl 30m");
 }
 
 }  // namespace grite

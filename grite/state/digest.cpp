@@ -52,9 +52,10 @@ Digest digest_of(const Entry& entry) {
   if (!entry.is_task && entry.standing.current() == nullptr) return {};
   const Task& task = entry.task;
   DigestText state;
-  state.add_all(entry.subject, entry.standing.gated, entry.standing.provisional, task.title, task.body, task.priority,
-                task.parent, task.check, task.check_arg, task.deferred, task.labels, task.assignees, task.blocked_by,
-                task.paths, task.aliases, task.links, task.origin, task.created, task.comment_count);
+  state.add_all(entry.subject, entry.standing.gated, entry.standing.provisional, task.title, task.body,
+                task.priority, task.parent, task.check, task.check_arg, task.deferred, task.labels,
+                task.assignees, task.blocked_by, task.paths, task.aliases, task.links, task.origin,
+                task.created, task.comment_count);
   return hash_of<Digest>(state.text);
 }
 

@@ -77,7 +77,9 @@ struct Standing {
   /// What is in effect, or null when the subject is free.
   const Turn* current() const { return provisional ? &*provisional : gated ? &*gated : nullptr; }
   /// `current()` if it is in `phase`, else null. A claim may have expired.
-  const Turn* in(Phase phase) const { return current() != nullptr && current()->phase == phase ? current() : nullptr; }
+  const Turn* in(Phase phase) const {
+    return current() != nullptr && current()->phase == phase ? current() : nullptr;
+  }
 };
 
 /// What a task says. The sets are sorted.

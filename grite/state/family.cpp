@@ -21,7 +21,8 @@ bool Family::descends(const TaskId& task, const TaskId& ancestor) {
 }
 
 bool Family::any_open(const std::vector<TaskId>& tasks) {
-  return std::ranges::any_of(tasks, [&](const TaskId& task) { return kin(task) != nullptr && kin(task)->open; });
+  return std::ranges::any_of(tasks,
+                             [&](const TaskId& task) { return kin(task) != nullptr && kin(task)->open; });
 }
 
 std::vector<TaskId> Family::outside_blockers(const TaskId& task) {
@@ -33,18 +34,22 @@ std::vector<TaskId> Family::outside_blockers(const TaskId& task) {
 Hindrance Family::hindrance(const TaskId& task) {
   const Kin* own = kin(task);
   if (own == nullptr) return {};
-  return Hindrance{any_open(own->blocked_by), own->deferred} | (own->parent ? shadow(*own->parent) : Hindrance{});
+  return Hindrance{any_open(own->blocked_by), own->deferred} |
+         (own->parent ? shadow(*own->parent) : Hindrance{});
 }
 
 Hindrance Family::shadow(const TaskId& task) {
   std::vector<TaskId> line;
   std::unordered_map<TaskId, std::size_t> place;
   std::optional<TaskId> at = task;
-  for (; at && kin(*at) != nullptr && !shadows_.contains(*at) && !place.contains(*at); at = kin(*at)->parent) {
+  for (; at && kin(*at) != nullptr && !shadows_.contains(*at) && !place.contains(*at);
+       at = kin(*at)->parent) {
     place[*at] = line.size();
     line.push_back(*at);
   }
-  const auto cast_by = [&](const TaskId& one) { return Hindrance{any_open(outside_blockers(one)), kin(one)->deferred}; };
+  const auto cast_by = [&](const TaskId& one) {
+    return Hindrance{any_open(outside_blockers(one)), kin(one)->deferred};
+  };
 
   Hindrance above;
   if (at && shadows_.contains(*at)) above = shadows_[*at];

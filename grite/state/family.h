@@ -22,7 +22,9 @@ struct Hindrance {
   bool deferred = false;
 
   bool operator==(const Hindrance&) const = default;
-  friend Hindrance operator|(Hindrance a, Hindrance b) { return {a.blocked || b.blocked, a.deferred || b.deferred}; }
+  friend Hindrance operator|(Hindrance a, Hindrance b) {
+    return {a.blocked || b.blocked, a.deferred || b.deferred};
+  }
 };
 
 /// The rules of inheritance among tasks. It remembers what it has read, so use a new one after a change.

@@ -25,7 +25,9 @@ History history_of(std::span<const Event> events) {
 
 Entry fold(std::span<const Event> events, const History& history) {
   assert(!events.empty());
-  Entry entry = {.subject = events.front().subject, .heads = history.heads(), .depth = history.depth(history.order().size() - 1)};
+  Entry entry = {.subject = events.front().subject,
+                 .heads = history.heads(),
+                 .depth = history.depth(history.order().size() - 1)};
   Hindsight hindsight = {.history = &history};
   for (const std::uint32_t index : history.order()) apply_event(entry, events[index], hindsight);
   return entry;

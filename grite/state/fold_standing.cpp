@@ -25,12 +25,14 @@ class StandingFolder {
   void operator()(const Renew& renew) {
     const Lease lease = {event_.id, event_.ts, renew.expires};
     const auto is_claim = [&](const std::optional<Turn>& turn) {
-      return turn && turn->phase == Phase::claimed && turn->named_by(renew.claim) && turn->actor.id == event_.actor.id;
+      return turn && turn->phase == Phase::claimed && turn->named_by(renew.claim) &&
+             turn->actor.id == event_.actor.id;
     };
     if (passed_gate()) {
       if (!is_claim(standing_.gated)) return;
       standing_.gated->lease = lease;
-      if (is_claim(standing_.provisional) && follows(standing_.provisional->lease.event)) standing_.provisional.reset();
+      if (is_claim(standing_.provisional) && follows(standing_.provisional->lease.event))
+        standing_.provisional.reset();
     } else if (is_claim(standing_.provisional)) {
       standing_.provisional->lease = lease;
     } else if (!standing_.provisional && is_claim(standing_.gated)) {
@@ -55,7 +57,8 @@ class StandingFolder {
   void operator()(const Reopen& reopen) {
     for (const EventId& id : reopen.ends) end(id);
     for (std::optional<Turn>* layer : {&standing_.gated, &standing_.provisional}) {
-      if (*layer && std::ranges::any_of(reopen.ends, [&](const EventId& id) { return (*layer)->named_by(id); })) {
+      if (*layer &&
+          std::ranges::any_of(reopen.ends, [&](const EventId& id) { return (*layer)->named_by(id); })) {
         layer->reset();
       }
     }
@@ -146,7 +149,8 @@ class StandingFolder {
       gated.since = provisional.since;
       provisional.gated = true;
       provisional.confirmation = gated.confirmation;
-      if (provisional.phase != Phase::claimed || follows(provisional.lease.event)) standing_.provisional.reset();
+      if (provisional.phase != Phase::claimed || follows(provisional.lease.event))
+        standing_.provisional.reset();
       return;
     }
     if (gated.confirmation && hindsight_.reaches(provisional.id, gated.id)) return;
@@ -200,8 +204,10 @@ class StandingFolder {
 }  // namespace
 
 Loss stake_of(const Turn& provisional) {
-  if (provisional.gated) return {.event = provisional.lease.event, .action = Action::renew, .actor = provisional.actor};
-  return {.event = provisional.id, .action = action_that_began(provisional.phase), .actor = provisional.actor};
+  if (provisional.gated)
+    return {.event = provisional.lease.event, .action = Action::renew, .actor = provisional.actor};
+  return {
+      .event = provisional.id, .action = action_that_began(provisional.phase), .actor = provisional.actor};
 }
 
 void apply_to_standing(Standing& standing, const Event& event, Hindsight& hindsight) {

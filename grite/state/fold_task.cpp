@@ -43,9 +43,12 @@ class TaskFolder {
       task_.created = task_.updated = event_.ts;
       task_.paths = create.paths;
       set_fields(task_, create.fields);
-    } else if (create.fields.origin && task_.origin && create.fields.origin->updated > task_.origin->updated) {
+    } else if (create.fields.origin && task_.origin &&
+               create.fields.origin->updated > task_.origin->updated) {
       // Two clones imported different versions of one record.
-      set_fields(task_, {.body = "", .parent = std::optional<TaskId>(), .deferred = false, .links = std::vector<Link>()});
+      set_fields(
+          task_,
+          {.body = "", .parent = std::optional<TaskId>(), .deferred = false, .links = std::vector<Link>()});
       set_fields(task_, create.fields);
     }
     for (const std::string& alias : create.aliases) insert_sorted(task_.aliases, alias);

@@ -22,7 +22,8 @@ std::vector<TaskId> open_blockers(const State& state, const Task& task) {
   consider(task.blocked_by);
   consider(state.children(task.id));
   std::unordered_set<TaskId> passed;
-  for (auto at = task.parent; at && family.kin(*at) != nullptr && passed.insert(*at).second; at = family.kin(*at)->parent) {
+  for (auto at = task.parent; at && family.kin(*at) != nullptr && passed.insert(*at).second;
+       at = family.kin(*at)->parent) {
     consider(family.outside_blockers(*at));
   }
   return open;
@@ -30,20 +31,24 @@ std::vector<TaskId> open_blockers(const State& state, const Task& task) {
 
 Decision grant(const Entry& entry, const ClaimTerms& terms, const Circumstances& circumstances) {
   const Turn* expired = heeded(entry.standing, circumstances);
-  return accept(entry.subject, Claim{.expires = circumstances.now + terms.ttl,
-                                     .takes_over = expired != nullptr ? std::optional(expired->id) : std::nullopt,
-                                     .branch = terms.branch,
-                                     .worktree = terms.worktree,
-                                     .offline = circumstances.offline});
+  return accept(entry.subject,
+                Claim{.expires = circumstances.now + terms.ttl,
+                      .takes_over = expired != nullptr ? std::optional(expired->id) : std::nullopt,
+                      .branch = terms.branch,
+                      .worktree = terms.worktree,
+                      .offline = circumstances.offline});
 }
 
-Decision claim_named(const State& state, const Entry& entry, const ClaimTerms& terms, const Circumstances& circumstances) {
+Decision claim_named(const State& state, const Entry& entry, const ClaimTerms& terms,
+                     const Circumstances& circumstances) {
   const Turn* turn = heeded(entry.standing, circumstances);
   if (turn != nullptr && (turn->phase != Phase::claimed || turn->live(circumstances.now))) {
     return refuse(entry.subject, collision_with(*turn, Action::claim));
   }
   if (entry.relations.blocked || entry.relations.open_child) {
-    return refuse(entry.subject, {.action = Action::claim, .reason = Reason::blocked, .blockers = open_blockers(state, entry.task)});
+    return refuse(
+        entry.subject,
+        {.action = Action::claim, .reason = Reason::blocked, .blockers = open_blockers(state, entry.task)});
   }
   return grant(entry, terms, circumstances);
 }
@@ -52,7 +57,8 @@ Decision claim_named(const State& state, const Entry& entry, const ClaimTerms& t
 
 Decision rule(const State& state, const ClaimRequest& request, const Circumstances& circumstances) {
   check_lease(request.terms.ttl);
-  if (request.task) return claim_named(state, task_entry(state, subject_of(*request.task)), request.terms, circumstances);
+  if (request.task)
+    return claim_named(state, task_entry(state, subject_of(*request.task)), request.terms, circumstances);
 
   Decision decision = {Verdict::nothing_ready};
   state.each_ready({circumstances.now, request.labels, circumstances.spread}, [&](const Entry& entry) {

@@ -13,10 +13,11 @@ bool stands_in_the_way(const Turn& below, const Turn& turn, Timestamp now) {
   const auto by_its_holder = [&](const std::optional<EventId>& claim) {
     return claim && below.named_by(*claim) && below.actor.id == turn.actor.id;
   };
-  return std::visit(Overloaded{[](const Claim& /*claim*/) { return true; },
-                               [&](const Submit& submit) { return !by_its_holder(submit.claim); },
-                               [&](const Close& close) { return !close.forced && !by_its_holder(close.claim); }},
-                    turn.terms);
+  return std::visit(
+      Overloaded{[](const Claim& /*claim*/) { return true; },
+                 [&](const Submit& submit) { return !by_its_holder(submit.claim); },
+                 [&](const Close& close) { return !close.forced && !by_its_holder(close.claim); }},
+      turn.terms);
 }
 
 Payload repeat(const Turn& turn, const std::optional<Turn>& below) {
@@ -49,7 +50,8 @@ Decision confirm(const Entry& entry, Timestamp now) {
 
 Draft concede(const Entry& entry, const Loss& loss) {
   const Turn* turn = entry.standing.current();
-  Collision collision = {.action = loss.action, .reason = Reason::overtaken, .holder = loss.winner, .rival = loss.rival};
+  Collision collision = {
+      .action = loss.action, .reason = Reason::overtaken, .holder = loss.winner, .rival = loss.rival};
   if (turn != nullptr && turn->actor.id == loss.winner.id) collision = collision_with(*turn, loss.action);
   collision.withdraws = loss.event;
   return {entry.subject, std::move(collision)};

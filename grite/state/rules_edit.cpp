@@ -14,11 +14,13 @@ namespace grite {
 namespace {
 
 void check_filled(std::string_view what, std::string_view text, std::size_t limit) {
-  if (trim(text).empty()) throw Error(Exit::bad_input, fmt::format("the {} is empty", what), "give it some text");
+  if (trim(text).empty())
+    throw Error(Exit::bad_input, fmt::format("the {} is empty", what), "give it some text");
   check_text(what, text, limit);
 }
 
-void check_names(std::string_view what, const std::vector<std::string>& names, std::size_t limit = limits::kName) {
+void check_names(std::string_view what, const std::vector<std::string>& names,
+                 std::size_t limit = limits::kName) {
   for (const std::string& name : names) check_filled(what, name, limit);
 }
 
@@ -33,7 +35,8 @@ void check_fields(const State& state, const Fields& fields) {
   if (fields.check_arg) check_text("check's argument", *fields.check_arg, limits::kPath);
   if (fields.parent && *fields.parent) check_tasks(state, {**fields.parent});
   if (fields.priority && (*fields.priority < 0 || *fields.priority > limits::kLowestPriority)) {
-    throw Error(Exit::bad_input, fmt::format("there is no priority {}", *fields.priority), "use 0 (most urgent) to 4");
+    throw Error(Exit::bad_input, fmt::format("there is no priority {}", *fields.priority),
+                "use 0 (most urgent) to 4");
   }
 }
 
@@ -51,7 +54,8 @@ void check_no_cycle(const State& state, Entry entry, const Draft& change) {
     throw Error(Exit::bad_input,
                 fmt::format("that would make a cycle, in which each task waits for the next: {}{}{}", path,
                             cycle.size() > kShown ? "... -> " : "", task.brief()),
-                "a task waits for its blockers, its children and its parent's blockers; remove one with `grite task dep remove`");
+                "a task waits for its blockers, its children and its parent's blockers; remove one with "
+                "`grite task dep remove`");
   }
 }
 
@@ -75,7 +79,8 @@ bool prepare(const State& state, const Task& task, Update& update) {
 template <class Tag, class Member>
 bool prepare_set(const std::vector<Member>& set, SetChange<Tag, Member>& change) {
   std::erase_if(change.add, [&](const Member& member) { return std::ranges::binary_search(set, member); });
-  std::erase_if(change.remove, [&](const Member& member) { return !std::ranges::binary_search(set, member); });
+  std::erase_if(change.remove,
+                [&](const Member& member) { return !std::ranges::binary_search(set, member); });
   return !change.add.empty() || !change.remove.empty();
 }
 
@@ -120,7 +125,8 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
   check_names("path", create.paths, limits::kPath);
   check_tasks(state, create.blocked_by);
   Decision decision = accept(subject_of(request.task), create);
-  if (state.entry(decision.subjects.front())) throw Error(Exit::bad_input, fmt::format("task {} exists", request.task.hex()));
+  if (state.entry(decision.subjects.front()))
+    throw Error(Exit::bad_input, fmt::format("task {} exists", request.task.hex()));
   // Only its parent waits for a new task, and it inherits nothing that the parent did not wait for.
   if (create.fields.parent && *create.fields.parent && !create.blocked_by.empty()) {
     check_no_cycle(state, {.subject = decision.subjects.front()}, decision.drafts.front());

@@ -9,12 +9,13 @@ namespace {
 
 bool holds(const Turn* turn, const Held& held, const Actor& actor) {
   if (turn == nullptr || turn->phase != Phase::claimed || turn->actor.id != actor.id) return false;
-  return turn->id.hex().starts_with(held.claim) || (turn->confirmation && turn->confirmation->hex().starts_with(held.claim));
+  return turn->id.hex().starts_with(held.claim) ||
+         (turn->confirmation && turn->confirmation->hex().starts_with(held.claim));
 }
 
 /// The refusal for an actor that does not hold the claim, but once did or says that it does.
-std::optional<Collision> fenced_out(const Standing& standing, const Turn* turn, const Held& held, const Actor& actor,
-                                    Action action) {
+std::optional<Collision> fenced_out(const Standing& standing, const Turn* turn, const Held& held,
+                                    const Actor& actor, Action action) {
   const auto fence = std::ranges::find(standing.fences, actor.id, &Fence::actor);
   const bool overlaid = standing.gated && holds(&*standing.gated, held, actor);
   if (fence == standing.fences.end() && held.claim.empty() && !overlaid) return std::nullopt;
@@ -29,15 +30,17 @@ std::optional<Collision> fenced_out(const Standing& standing, const Turn* turn, 
 }
 
 /// Why an actor that does not hold the claim may not renew or release it.
-Collision not_the_holder(const Standing& standing, const Turn* turn, const Held& held, const Actor& actor, Action action) {
+Collision not_the_holder(const Standing& standing, const Turn* turn, const Held& held, const Actor& actor,
+                         Action action) {
   if (turn != nullptr && turn->phase == Phase::closed) return collision_with(*turn, action);
   if (auto fenced = fenced_out(standing, turn, held, actor, action)) return *fenced;
-  return turn != nullptr ? collision_with(*turn, action) : Collision{.action = action, .reason = Reason::not_held};
+  return turn != nullptr ? collision_with(*turn, action)
+                         : Collision{.action = action, .reason = Reason::not_held};
 }
 
 /// Why the actor may not submit or close, if it may not.
-std::optional<Collision> bars_finishing(const Standing& standing, const Held& held, const Circumstances& circumstances,
-                                        Action action, bool forced) {
+std::optional<Collision> bars_finishing(const Standing& standing, const Held& held,
+                                        const Circumstances& circumstances, Action action, bool forced) {
   const Turn* turn = heeded(standing, circumstances);
   const Phase goal = action == Action::close ? Phase::closed : Phase::submitted;
   if (turn != nullptr && turn->phase >= goal) return collision_with(*turn, action);
@@ -48,8 +51,8 @@ std::optional<Collision> bars_finishing(const Standing& standing, const Held& he
 }
 
 template <class Finish>
-Decision finish(const State& state, const Held& held, Finish payload, const Circumstances& circumstances, Action action,
-                bool forced) {
+Decision finish(const State& state, const Held& held, Finish payload, const Circumstances& circumstances,
+                Action action, bool forced) {
   const Entry entry = task_entry(state, held.subject);
   if (auto collision = bars_finishing(entry.standing, held, circumstances, action, forced)) {
     return refuse(held.subject, std::move(*collision));
@@ -69,7 +72,8 @@ std::vector<const Turn*> claims_in(const Standing& standing) {
   std::vector<const Turn*> claims;
   if (standing.current() != nullptr && standing.in(Phase::claimed) == nullptr) return claims;
   for (const std::optional<Turn>* layer : {&standing.provisional, &standing.gated}) {
-    if (*layer && (*layer)->phase == Phase::claimed && (claims.empty() || claims.front()->id != (*layer)->id)) {
+    if (*layer && (*layer)->phase == Phase::claimed &&
+        (claims.empty() || claims.front()->id != (*layer)->id)) {
       claims.push_back(&**layer);
     }
   }
@@ -77,7 +81,8 @@ std::vector<const Turn*> claims_in(const Standing& standing) {
 }
 
 bool is_swept(const Turn& claim, const SweepRequest& request, Timestamp now) {
-  const bool by_holder = !request.holder || claim.actor.name == *request.holder || claim.actor.id.hex() == *request.holder;
+  const bool by_holder =
+      !request.holder || claim.actor.name == *request.holder || claim.actor.id.hex() == *request.holder;
   return by_holder && (!request.older_than || now - claim.since >= *request.older_than);
 }
 
@@ -104,9 +109,11 @@ Decision rule(const State& state, const ReleaseRequest& request, const Circumsta
     if (std::ranges::count(decision.subjects, held.subject) > 0) continue;
     const Standing standing = standing_of(state, held.subject);
     const std::vector<const Turn*> claims = claims_in(standing);
-    const auto own = std::ranges::find_if(claims, [&](const Turn* claim) { return holds(claim, held, circumstances.actor); });
+    const auto own = std::ranges::find_if(
+        claims, [&](const Turn* claim) { return holds(claim, held, circumstances.actor); });
     if (own == claims.end()) {
-      return refuse(held.subject, not_the_holder(standing, standing.current(), held, circumstances.actor, Action::release));
+      return refuse(held.subject,
+                    not_the_holder(standing, standing.current(), held, circumstances.actor, Action::release));
     }
     decision.drafts.push_back({held.subject, Release{(*own)->id, request.cause, request.note}});
     decision.subjects.push_back(held.subject);
@@ -121,7 +128,8 @@ Decision rule(const State& state, const SweepRequest& request, const Circumstanc
     if (!request.subjects.empty() && std::ranges::count(request.subjects, entry.subject) == 0) return true;
     for (const Turn* claim : claims_in(entry.standing)) {
       if (!is_swept(*claim, request, circumstances.now)) continue;
-      decision.drafts.push_back({entry.subject, Release{claim->id, ReleaseCause::forced, request.note, claim->actor}});
+      decision.drafts.push_back(
+          {entry.subject, Release{claim->id, ReleaseCause::forced, request.note, claim->actor}});
       decision.subjects.push_back(entry.subject);
     }
     return true;
@@ -143,14 +151,16 @@ Decision rule(const State& state, const ReopenRequest& request, const Circumstan
   const Entry entry = task_entry(state, subject_of(request.task));
   const Turn* turn = entry.standing.current();
   if (turn == nullptr || turn->phase == Phase::claimed) {
-    Collision collision = turn != nullptr ? collision_with(*turn, Action::reopen) : Collision{.action = Action::reopen};
+    Collision collision =
+        turn != nullptr ? collision_with(*turn, Action::reopen) : Collision{.action = Action::reopen};
     collision.reason = Reason::open;
     return refuse(entry.subject, std::move(collision));
   }
   Reopen reopen = {{turn->id}};
   // Another actor's claim is left alone: it may have been renewed since, and only a gate can tell.
   const std::optional<Turn>& below = entry.standing.gated;
-  if (below && below->id != turn->id && (below->phase != Phase::claimed || below->actor.id == turn->actor.id)) {
+  if (below && below->id != turn->id &&
+      (below->phase != Phase::claimed || below->actor.id == turn->actor.id)) {
     reopen.ends.push_back(below->id);
   }
   return accept(entry.subject, std::move(reopen));

@@ -14,7 +14,8 @@
 
 namespace grite {
 
-// cereal finds these by argument-dependent lookup. A structured binding stops the build when a member is added.
+// cereal finds these by argument-dependent lookup. A structured binding stops the build when a member is
+// added.
 
 template <class Archive, class Tag, std::size_t N>
 void serialize(Archive& io, Id<Tag, N>& id) {
@@ -40,8 +41,9 @@ GRITE_ARCHIVE(Turn, phase, id, confirmation, actor, since, gated, terms, lease)
 GRITE_ARCHIVE(Loss, event, action, actor, rival, winner)
 GRITE_ARCHIVE(Fence, actor, rival, by)
 GRITE_ARCHIVE(Standing, gated, provisional, losses, fences, abandoned)
-GRITE_ARCHIVE(Task, id, title, body, priority, parent, check, check_arg, deferred, labels, assignees, blocked_by, paths,
-              aliases, links, origin, author, created, updated, comment_count, comment_keys)
+GRITE_ARCHIVE(Task, id, title, body, priority, parent, check, check_arg, deferred, labels, assignees,
+              blocked_by, paths, aliases, links, origin, author, created, updated, comment_count,
+              comment_keys)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #undef GRITE_ARCHIVE
@@ -54,7 +56,8 @@ void serialize(Archive& io, Entry& entry) {
 
 namespace {
 
-/// Ends the bytes. SQLite does not check the contents of its pages, and a wrong entry could give a task two holders.
+/// Ends the bytes. SQLite does not check the contents of its pages, and a wrong entry could give a task two
+/// holders.
 using Checksum = std::size_t;
 
 Checksum checksum_of(std::string_view bytes) {

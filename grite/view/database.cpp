@@ -48,11 +48,13 @@ void Query::bind(std::int64_t value) {
 }
 
 void Query::bind(std::string_view text) {
-  database_.check(sqlite3_bind_text64(statement_.get(), ++bound_, never_null(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  database_.check(sqlite3_bind_text64(statement_.get(), ++bound_, never_null(text), text.size(),
+                                      SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 void Query::bind(Blob blob) {
-  database_.check(sqlite3_bind_blob64(statement_.get(), ++bound_, never_null(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT));
+  database_.check(sqlite3_bind_blob64(statement_.get(), ++bound_, never_null(blob.bytes), blob.bytes.size(),
+                                      SQLITE_TRANSIENT));
 }
 
 void Query::bind(std::nullopt_t /*none*/) {
@@ -92,8 +94,9 @@ Database::Database(const std::string& path) : path_(path) {
   // Counting allocations takes a process-wide mutex. This fails, harmlessly, if SQLite is already running.
   [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
-  const int status = sqlite3_open_v2(path.c_str(), &connection,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
+  const int status = sqlite3_open_v2(
+      path.c_str(), &connection,
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
   connection_.reset(connection);
   check(status);
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
@@ -112,7 +115,8 @@ bool Database::changed() const {
 }
 
 void Database::roll_back() noexcept {
-  if (sqlite3_get_autocommit(connection_.get()) == 0) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+  if (sqlite3_get_autocommit(connection_.get()) == 0)
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
 bool Database::moved() const {
@@ -125,11 +129,13 @@ void Database::check(int status) const {
   if (status == SQLITE_OK) return;
   const std::string cause = sqlite3_errmsg(connection_.get());
   // The statements are fixed, so an error in one means that the schema is not ours.
-  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR || status == SQLITE_CONSTRAINT) {
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR ||
+      status == SQLITE_CONSTRAINT) {
     throw DamagedView(cause);
   }
-  throw Error(Exit::environment, fmt::format("cannot use {}: {}", path_, cause),
-              "check the disk's free space and the folder's permissions; GRITE_DIR moves grite's files elsewhere");
+  throw Error(
+      Exit::environment, fmt::format("cannot use {}: {}", path_, cause),
+      "check the disk's free space and the folder's permissions; GRITE_DIR moves grite's files elsewhere");
 }
 
 }  // namespace grite

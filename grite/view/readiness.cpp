@@ -15,7 +15,8 @@ class TableFamily : public Family {
 
  private:
   std::optional<Kin> load(const TaskId& task) override {
-    Query row = db_.query("SELECT closed, deferred, parent FROM entries WHERE subject = ? AND task IS NOT NULL", task.hex());
+    Query row = db_.query(
+        "SELECT closed, deferred, parent FROM entries WHERE subject = ? AND task IS NOT NULL", task.hex());
     if (!row.next()) return std::nullopt;
     Kin kin = {row.integer(0) == 0, row.integer(1) != 0};
     if (!row.is_null(2)) kin.parent = row.id<TaskId>(2);
@@ -72,7 +73,8 @@ void Readiness::update() {
     if (!done.insert(task).second || family.kin(task) == nullptr) continue;
 
     Query row = db_.query(
-        "SELECT no, hindrance, shadow, (SELECT min(closed) FROM entries WHERE parent = ?) FROM entries WHERE subject = ?",
+        "SELECT no, hindrance, shadow, (SELECT min(closed) FROM entries WHERE parent = ?) FROM entries WHERE "
+        "subject = ?",
         task, task.hex());
     row.next();
     const bool has_child = !row.is_null(3);

@@ -63,7 +63,8 @@ std::unique_ptr<Database> open_view(const std::string& path) {
   if (is_view_file(path) && !std::filesystem::exists(path)) delete_view(path);
   auto database = std::make_unique<Database>(path);
   // A power cut may then cost the last transactions, which the log restores, but cannot corrupt the file.
-  database->execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216; PRAGMA secure_delete = OFF");
+  database->execute(
+      "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216; PRAGMA secure_delete = OFF");
   const std::int64_t layout = layout_of(*database);
   if (layout == kViewLayout) return database;
   if (layout != 0) throw DamagedView("another release made it");

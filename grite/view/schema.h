@@ -18,8 +18,8 @@ enum PhaseColumn : std::uint8_t { kFree, kClaimed, kSubmitted, kClosed };
 /// What is added to the priority of a task that must come after all others, to give `entries.rank`.
 constexpr std::int64_t kLastRanks = 5;
 
-/// Opens the view, and creates its tables if it is new. Throws DamagedView if it has another release's layout.
-/// The caller holds the store lock.
+/// Opens the view, and creates its tables if it is new. Throws DamagedView if it has another release's
+/// layout. The caller holds the store lock.
 std::unique_ptr<Database> open_view(const std::string& path);
 
 /// Deletes the view's files. Connections that are still open find that they have `moved`.

@@ -41,8 +41,10 @@ std::string ascii_lower(std::string_view text) {
 
 bool mentions(const Task& task, const std::vector<std::string_view>& words) {
   if (words.empty()) return true;
-  const std::string text = ascii_lower(fmt::format("{}\n{}\n{}", task.title, task.body, fmt::join(task.aliases, "\n")));
-  return std::ranges::all_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+  const std::string text =
+      ascii_lower(fmt::format("{}\n{}\n{}", task.title, task.body, fmt::join(task.aliases, "\n")));
+  return std::ranges::all_of(words,
+                             [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
 
 }  // namespace
@@ -76,16 +78,19 @@ std::optional<Entry> View::entry(const Subject& subject) const {
 
 void View::each_ready(const ReadyQuery& query, const EntryVisitor& visit) const {
   const auto select = [](std::string_view index, std::string_view more) {
-    return fmt::format("SELECT state, hindrance FROM entries INDEXED BY {} WHERE {} AND held_until <= ?{}", index, kOffered, more);
+    return fmt::format("SELECT state, hindrance FROM entries INDEXED BY {} WHERE {} AND held_until <= ?{}",
+                       index, kOffered, more);
   };
   if (!query.from) {
-    Query rows = labelled(db_, select("ready_by_age", ""), " ORDER BY rank, created, task", query.labels, query.now);
+    Query rows =
+        labelled(db_, select("ready_by_age", ""), " ORDER BY rank, created, task", query.labels, query.now);
     visit_entries(rows, visit);
     return;
   }
   for (std::int64_t rank = 0; rank < 2 * kLastRanks; ++rank) {
     for (const std::string_view half : {" AND rank = ? AND task >= ?", " AND rank = ? AND task < ?"}) {
-      Query rows = labelled(db_, select("ready_by_id", half), " ORDER BY task", query.labels, query.now, rank, *query.from);
+      Query rows = labelled(db_, select("ready_by_id", half), " ORDER BY task", query.labels, query.now, rank,
+                            *query.from);
       if (!visit_entries(rows, visit)) return;
     }
   }
@@ -116,8 +121,9 @@ void View::each_task(const TaskFilter& filter, const EntryVisitor& visit) const 
   const std::string_view which = filter.which == TaskFilter::Which::open     ? " AND closed = 0"
                                  : filter.which == TaskFilter::Which::closed ? " AND closed = 1"
                                                                              : "";
-  Query rows = labelled(db_, fmt::format("SELECT state, hindrance FROM entries WHERE task IS NOT NULL{}", which),
-                        " ORDER BY priority, created, task", filter.labels);
+  Query rows =
+      labelled(db_, fmt::format("SELECT state, hindrance FROM entries WHERE task IS NOT NULL{}", which),
+               " ORDER BY priority, created, task", filter.labels);
   visit_entries(rows, matching);
 }
 
@@ -130,9 +136,11 @@ std::vector<TaskId> View::dependents(const TaskId& task) const {
 }
 
 TaskId View::resolve(std::string_view name) const {
-  if (trim(name).empty()) throw Error(Exit::bad_input, "the task's id is empty", "`grite task list` shows the ids");
+  if (trim(name).empty())
+    throw Error(Exit::bad_input, "the task's id is empty", "`grite task list` shows the ids");
   constexpr std::int64_t kShown = 6;
-  std::vector<TaskId> matches = task_ids(db_.query("SELECT task FROM aliases WHERE alias = ? LIMIT ?", name, kShown));
+  std::vector<TaskId> matches =
+      task_ids(db_.query("SELECT task FROM aliases WHERE alias = ? LIMIT ?", name, kShown));
   if (matches.empty()) {
     matches = task_ids(db_.query(
         "SELECT task FROM entries WHERE subject >= ?1 AND subject < ?1 || 'g' AND task IS NOT NULL LIMIT ?2",
@@ -144,18 +152,23 @@ TaskId View::resolve(std::string_view name) const {
                 "`grite task list --state all` shows them all");
   }
   std::vector<std::string> ids;
-  for (const TaskId& match : matches) ids.push_back(match.hex().substr(0, std::max<std::size_t>(8, name.size() + 4)));
+  for (const TaskId& match : matches)
+    ids.push_back(match.hex().substr(0, std::max<std::size_t>(8, name.size() + 4)));
   throw Error(Exit::bad_input,
-              fmt::format("{} is ambiguous: it matches {}{}", name, fmt::join(ids, ", "), std::ssize(ids) == kShown ? " and maybe more" : ""),
+              fmt::format("{} is ambiguous: it matches {}{}", name, fmt::join(ids, ", "),
+                          std::ssize(ids) == kShown ? " and maybe more" : ""),
               "give more of the id");
 }
 
 Counts View::counts(Timestamp now, const std::vector<std::string>& labels) const {
   Counts counts;
-  Query closed = labelled(db_, "SELECT count(*) FROM entries WHERE task IS NOT NULL AND closed = 1", "", labels);
+  Query closed =
+      labelled(db_, "SELECT count(*) FROM entries WHERE task IS NOT NULL AND closed = 1", "", labels);
   closed.next();
   counts.closed = closed.integer(0);
-  Query open = labelled(db_, "SELECT phase, held_until, hindrance FROM entries WHERE task IS NOT NULL AND closed = 0", "", labels);
+  Query open =
+      labelled(db_, "SELECT phase, held_until, hindrance FROM entries WHERE task IS NOT NULL AND closed = 0",
+               "", labels);
   while (open.next()) {
     ++counts.open;
     const std::int64_t hindrance = open.integer(2);

@@ -34,7 +34,9 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
   if (filter.since) sql += filter.subject ? " AND +ts >= ?" : " AND ts >= ?";
   if (filter.by) sql += " AND (actor_name = ? OR actor = ?)";
   const std::string_view order = filter.subject ? "depth{0}, ts{0}, id{0}" : "ts{0}, depth{0}, id{0}";
-  if (filter.limit) sql = fmt::format("SELECT * FROM ({} ORDER BY {} LIMIT ?)", sql, fmt::format(fmt::runtime(order), " DESC"));
+  if (filter.limit)
+    sql =
+        fmt::format("SELECT * FROM ({} ORDER BY {} LIMIT ?)", sql, fmt::format(fmt::runtime(order), " DESC"));
   sql += " ORDER BY " + fmt::format(fmt::runtime(order), "");
 
   Query rows = db_.query(sql);
@@ -49,7 +51,8 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
 }
 
 std::vector<Event> View::events_of(const RequestId& request) const {
-  Query rows = db_.query("SELECT line, id FROM events WHERE seq > ? AND request = ? ORDER BY seq", event_count() - 100'000, request);
+  Query rows = db_.query("SELECT line, id FROM events WHERE seq > ? AND request = ? ORDER BY seq",
+                         event_count() - 100'000, request);
   std::vector<Event> events;
   while (rows.next()) events.push_back(event_in(rows));
   return events;

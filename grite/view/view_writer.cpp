@@ -50,7 +50,8 @@ void write_sets(Database& db, const Task& was, const Task& is) {
     for (const std::string& label : is.labels) db.run("INSERT INTO labels VALUES(?, ?)", is.id, label);
   }
   if (was.aliases != is.aliases) {
-    for (const std::string& alias : is.aliases) db.run("INSERT OR IGNORE INTO aliases VALUES(?, ?)", alias, is.id);
+    for (const std::string& alias : is.aliases)
+      db.run("INSERT OR IGNORE INTO aliases VALUES(?, ?)", alias, is.id);
   }
 }
 
@@ -61,7 +62,8 @@ std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
   std::unordered_map<std::string_view, std::size_t> group_of;
   std::unordered_set<EventId> taken;
   for (const Event& event : events) {
-    if (db().query("SELECT 1 FROM events WHERE id = ?", event.id).next() || !taken.insert(event.id).second) continue;
+    if (db().query("SELECT 1 FROM events WHERE id = ?", event.id).next() || !taken.insert(event.id).second)
+      continue;
     const auto [at, added] = group_of.try_emplace(event.subject, groups.size());
     if (added) groups.emplace_back();
     groups[at->second].push_back(&event);
@@ -87,21 +89,23 @@ Digest ViewWriter::add_to_subject(std::vector<const Event*>& events, Timestamp n
 
   Entry after = before;
   std::vector<std::uint32_t> depths;
-  while (depths.size() < events.size() && extend(after, *events[depths.size()])) depths.push_back(after.depth);
+  while (depths.size() < events.size() && extend(after, *events[depths.size()]))
+    depths.push_back(after.depth);
   if (depths.size() < events.size()) after = refold(subject, events, depths);
   carry_sightings(before.standing, after.standing, now);
 
   row = write(before, after, row);
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Event& event = *events[i];
-    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i], event.ts,
-             event.kind(), event.actor.id, event.actor.name, event.request, event.line);
+    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i],
+             event.ts, event.kind(), event.actor.id, event.actor.name, event.request, event.line);
   }
   readiness.note(before, after);
   return digest_of(before) ^ digest_of(after);
 }
 
-Entry ViewWriter::refold(const Subject& subject, std::span<const Event* const> events, std::vector<std::uint32_t>& depths) const {
+Entry ViewWriter::refold(const Subject& subject, std::span<const Event* const> events,
+                         std::vector<std::uint32_t>& depths) const {
   std::vector<Event> all;
   for (const Event* event : events) all.push_back(*event);
   each_event({.subject = subject}, [&](const Event& known) { all.push_back(known); });
@@ -121,15 +125,18 @@ std::int64_t ViewWriter::write(const Entry& before, const Entry& after, std::opt
   for (const Lease* lease : leases_in(standing)) seen = std::max(seen, lease->seen);
 
   const std::string_view sql =
-      row ? "UPDATE entries SET task = ?1, priority = ?2, rank = ?3, created = ?4, parent = ?5, deferred = ?6, phase = ?7, "
+      row ? "UPDATE entries SET task = ?1, priority = ?2, rank = ?3, created = ?4, parent = ?5, deferred = "
+            "?6, phase = ?7, "
             "closed = ?8, held_until = ?9, seen = ?10, unsettled = ?11, state = ?12 WHERE no = ?13"
-          : "INSERT INTO entries(task, priority, rank, created, parent, deferred, phase, closed, held_until, seen, "
+          : "INSERT INTO entries(task, priority, rank, created, parent, deferred, phase, closed, held_until, "
+            "seen, "
             "unsettled, state, subject) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-  Query query = db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
-                           task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0), task.created,
-                           after.is_task ? task.parent : std::nullopt, task.deferred, phase_column(standing.current()),
-                           after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
-                           standing.provisional || !standing.losses.empty(), Blob{archive(after)});
+  Query query =
+      db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
+                 task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0), task.created,
+                 after.is_task ? task.parent : std::nullopt, task.deferred, phase_column(standing.current()),
+                 after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
+                 standing.provisional || !standing.losses.empty(), Blob{archive(after)});
   row ? query.bind(*row) : query.bind(after.subject);
   query.next();
   const std::int64_t written = row.value_or(db().last_row());
@@ -148,7 +155,8 @@ void ViewWriter::set_commit(const CommitId& commit) {
 
 void ViewWriter::forget_future_sightings(Timestamp now) {
   std::map<std::int64_t, Entry> early;
-  for (Query rows = db().query("SELECT no, state FROM entries WHERE seen IS NOT NULL AND seen > ?", now); rows.next();) {
+  for (Query rows = db().query("SELECT no, state FROM entries WHERE seen IS NOT NULL AND seen > ?", now);
+       rows.next();) {
     early[rows.integer(0)] = unarchive(rows.bytes(1));
   }
   for (const auto& [row, before] : early) {

@@ -29,7 +29,8 @@ class ViewWriter : public View {
  private:
   /// Returns the change to the digest.
   Digest add_to_subject(std::vector<const Event*>& events, Timestamp now, Readiness& readiness);
-  Entry refold(const Subject& subject, std::span<const Event* const> events, std::vector<std::uint32_t>& depths) const;
+  Entry refold(const Subject& subject, std::span<const Event* const> events,
+               std::vector<std::uint32_t>& depths) const;
   /// Returns the entry's row number.
   std::int64_t write(const Entry& before, const Entry& after, std::optional<std::int64_t> row);
 };
