@@ -1,6 +1,7 @@
 #include "grite/engine/ingest.h"
 
 #include <future>
+#include <utility>
 
 #include "grite/base/parallel.h"
 #include "grite/log/message.h"
