@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "grite/state/entry.h"
 #include "grite/view/database.h"
 
 namespace grite {
@@ -12,8 +13,10 @@ constexpr std::int64_t kOpenChildBit = 1;
 constexpr std::int64_t kBlockedBit = 2;
 constexpr std::int64_t kDeferredBit = 4;
 
-/// The values of `entries.phase`.
-enum PhaseColumn : std::uint8_t { kFree, kClaimed, kSubmitted, kClosed };
+/// `entries.phase` is 0 for a free subject, else this.
+constexpr std::int64_t phase_column(Phase phase) {
+  return static_cast<std::int64_t>(phase) + 1;
+}
 
 /// What is added to the priority of a task that must come after all others, to give `entries.rank`.
 constexpr std::int64_t kLastRanks = 5;

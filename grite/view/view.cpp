@@ -172,7 +172,7 @@ Counts View::counts(Timestamp now, const std::vector<std::string>& labels) const
   while (open.next()) {
     ++counts.open;
     const std::int64_t hindrance = open.integer(2);
-    if (open.integer(0) == kSubmitted) {
+    if (open.integer(0) == phase_column(Phase::submitted)) {
       ++counts.submitted;
     } else if (open.integer(1) > unix_ms(now)) {
       ++counts.held;

@@ -35,11 +35,6 @@ void carry_sightings(const Standing& before, Standing& after, Timestamp now) {
   }
 }
 
-PhaseColumn phase_column(const Turn* turn) {
-  if (turn == nullptr) return kFree;
-  return turn->phase == Phase::claimed ? kClaimed : turn->phase == Phase::submitted ? kSubmitted : kClosed;
-}
-
 void write_sets(Database& db, const Task& was, const Task& is) {
   if (was.blocked_by != is.blocked_by) {
     db.run("DELETE FROM blockers WHERE task = ?", is.id);
@@ -131,12 +126,12 @@ std::int64_t ViewWriter::write(const Entry& before, const Entry& after, std::opt
           : "INSERT INTO entries(task, priority, rank, created, parent, deferred, phase, closed, held_until, "
             "seen, "
             "unsettled, state, subject) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-  Query query =
-      db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
-                 task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0), task.created,
-                 after.is_task ? task.parent : std::nullopt, task.deferred, phase_column(standing.current()),
-                 after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
-                 standing.provisional || !standing.losses.empty(), Blob{archive(after)});
+  Query query = db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
+                           task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0),
+                           task.created, after.is_task ? task.parent : std::nullopt, task.deferred,
+                           standing.current() != nullptr ? phase_column(standing.current()->phase) : 0,
+                           after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
+                           standing.provisional || !standing.losses.empty(), Blob{archive(after)});
   row ? query.bind(*row) : query.bind(after.subject);
   query.next();
   const std::int64_t written = row.value_or(db().last_row());
