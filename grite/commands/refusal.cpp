@@ -49,6 +49,13 @@ std::string time_left(const Collision& collision, Timestamp now) {
   return " for another " + format_duration(std::chrono::ceil<std::chrono::seconds>(*collision.expires - now));
 }
 
+/// A fenced actor's collision names who holds the task now, or else who last acted on it.
+std::string successor(const Collision& collision) {
+  if (!collision.holder) return "";
+  return fmt::format(", and {} {}", collision.holder->name,
+                     collision.expires ? "holds it now" : "has acted on it since");
+}
+
 std::string hint_for_held(const Event& event, const Collision& collision, const std::string& id) {
   const bool is_own = collision.holder && collision.holder->id == event.actor.id;
   if (collision.action == Action::claim && is_own) {
@@ -77,7 +84,7 @@ Wording wording(const View& view, const Event& event, const Collision& collision
               hint_for_held(event, collision, id)};
     }
     case Reason::fenced:
-      return {fmt::format("you are fenced from {}: your claim was ended by {}", task, holder),
+      return {fmt::format("you are fenced from {}: your claim has ended{}", task, successor(collision)),
               fmt::format("stop working on it; leave what you found with `grite task comment {} --body TEXT`",
                           id)};
     case Reason::not_held:
