@@ -18,6 +18,7 @@ constexpr std::array kBookkeepingTypes{"merge-request", "gate", "molecule", "mes
                                        "role",          "rig",  "convoy",   "event"};
 constexpr std::array kBlockingTypes{"blocks", "conditional-blocks", "waits-for"};
 constexpr std::array kParentTypes{"parent-child", "parent"};
+constexpr std::array kOpenStatuses{"open", "in-progress", "hooked", "blocked", "deferred", "pinned"};
 constexpr std::array kDeletedStatuses{"tombstone", "deleted"};
 
 template <std::size_t N>
@@ -139,6 +140,7 @@ void read_status(const Members& issue, Record& record) {
   } else if (is_among(status, kDeletedStatuses)) {
     record.closed = {issue.name("deleted_by", kBeads), issue.time("deleted_at").value_or(closed), status};
   } else {
+    if (!is_among(status, kOpenStatuses)) record.custom_status = issue.name("status");
     record.deferred = status != "open" || issue.flag("ephemeral").value_or(false) ||
                       issue.flag("pinned").value_or(false) ||
                       is_among(issue.word("issue_type"), kBookkeepingTypes);

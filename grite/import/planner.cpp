@@ -112,6 +112,10 @@ PlannedImport plan_import(const View& view, const std::vector<Record>& records, 
   std::ranges::copy(plan_creates(fresh, now, planned, remarks), std::back_inserter(changed));
   warn_of_idle_dependencies(view, changed, remarks);
   for (const Record* record : changed) {
+    if (!record->custom_status.empty()) {
+      remarks.warn("unknown statuses, taken as open and deferred",
+                   fmt::format("{} ({})", record->origin.id, record->custom_status));
+    }
     if (!record->closed && (record->parent || !record->blocked_by.empty()))
       planned.waiting.push_back(task_of(*record));
   }

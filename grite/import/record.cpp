@@ -70,6 +70,7 @@ std::vector<std::string> comment_keys(const Record& record) {
 
 void check_record_limits(const Record& record) {
   check_size("the id", record.origin.id, limits::kName);
+  check_size("the status", record.custom_status, limits::kName);
   check_size("the title", record.title, limits::kTitle);
   check_size("the description", record.body, limits::kBody);
   check_size("the author's name", record.author, limits::kName);

@@ -38,6 +38,8 @@ struct Record {
   /// Open, but not to be handed out.
   bool deferred = false;
   std::optional<Timestamp> defer_until;
+  /// The status, if it is none of the tool's own. It may be a slip of the pen.
+  std::string custom_status;
   std::optional<std::string> parent;
   std::vector<std::string> blocked_by;
   std::vector<Link> links;

@@ -118,6 +118,19 @@ TEST_F(ImportChanges, ATaskUnderALiveClaimIsNotClosed) {
   EXPECT_EQ(task()["claim"]["actor_name"], "agent-7");
 }
 
+TEST_F(ImportChanges, ACloseByImportOutlastsASyncDespiteAnOpenBlocker) {
+  const std::vector<Checkout> clones = box_.joined_clones(2);
+  const Json blocked = Json::array({{{"depends_on_id", clones[0].create("Blocker")}, {"type", "blocks"}}});
+  import_version(clones[0], 2001, {{"dependencies", blocked}});
+  import_version(clones[0], 2002, {{"dependencies", blocked}, {"status", "closed"}});
+  sync_all(clones);
+  EXPECT_EQ(clones[1].task("t-1")["state"], "closed");
+
+  import_version(clones[1], 2003, {{"dependencies", blocked}});
+  sync_all(clones);
+  EXPECT_EQ(clones[0].task("t-1")["state"], "open");
+}
+
 TEST_F(ImportChanges, ClonesThatImportDifferentVersionsKeepTheNewer) {
   const std::vector<Checkout> clones = box_.joined_clones(2);
   import_version(clones[0], 2002, {{"title", "Second"}, {"comments", comments({"one", "two"})}});

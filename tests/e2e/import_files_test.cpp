@@ -100,6 +100,12 @@ TEST(ImportFiles, OddRecordsComeOutAsTheyWentIn) {
   EXPECT_EQ(repo.task("e-4")["comment_count"], 1);
 }
 
+TEST(ImportFiles, AMisspelledStatusIsNotDeferredInSilence) {
+  Sandbox box;
+  write_file(box / "a", R"({"id":"a-1","title":"A","status":"opne"})");
+  EXPECT_THAT(import_warnings(box.repository().ok({"import", box / "a"})), Contains(HasSubstr("a-1 (opne)")));
+}
+
 TEST(ImportFiles, TwoClonesThatImportOneFileMakeNoCopy) {
   Sandbox box;
   const std::vector<Checkout> clones = box.joined_clones(2);
