@@ -23,7 +23,7 @@ Reply claim(Context& context) {
 
 Reply renew(Context& context) {
   const Held held = held_claim(context, context.task());
-  const Outcome outcome = context.perform(RenewRequest{held, context.args().duration("--ttl")});
+  const Outcome outcome = context.perform(RenewRequest{{held}, context.args().duration("--ttl")});
   const Json task = context.encoder().task(context.entry_after(outcome, held.subject));
   return {.data = {{"task", task}, {"claim", task.at("claim")}}};
 }

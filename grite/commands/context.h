@@ -14,6 +14,9 @@
 
 namespace grite {
 
+/// Thrown through `run` to the daemon, whose client then runs the command again in its own process.
+struct NeedsOwnProcess {};
+
 /// What one command works with. The repository is found, and its clone opened, only when first asked for.
 /// Failures throw Error.
 class Context {
@@ -27,6 +30,13 @@ class Context {
   Timestamp now() const { return world().now(); }
   /// The caller's directory, after -C.
   const std::filesystem::path& cwd() const { return cwd_; }
+
+  const Invocation& invocation() const { return invocation_; }
+  /// For a command that runs long, needs much memory, or uses the caller's files, terminal or rights.
+  /// In the daemon it throws NeedsOwnProcess, so call it before any write and any output.
+  void need_own_process() const {
+    if (invocation_.in_daemon) throw NeedsOwnProcess{};
+  }
 
   const Repository& repository();
   Clone& clone();

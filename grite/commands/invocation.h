@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -41,6 +43,11 @@ struct Invocation {
   std::optional<RequestId> request;
   /// An earlier try with this `request` may have been served.
   bool retry = false;
+  /// The process that the user started, and its parent.
+  pid_t pid = 0;
+  pid_t parent_pid = 0;
+  /// The command runs in the daemon, not in that process.
+  bool in_daemon = false;
 };
 
 }  // namespace grite

@@ -58,6 +58,8 @@ int main(int argc, char** argv) {
   return grite::run({.argv = {argv + 1, argv + argc},
                      .cwd = cwd,
                      .env = grite::Environment::of_process(),
-                     .console = console},
+                     .console = console,
+                     .pid = ::getpid(),
+                     .parent_pid = ::getppid()},
                     clones);
 }

@@ -103,6 +103,9 @@ Wording wording(const View& view, const Event& event, const Collision& collision
               fmt::format("finish what it waits for, or {}", kTakeAnother)};
     case Reason::open:
       return {fmt::format("{} is already open", task), "only a closed or submitted task can be reopened"};
+    case Reason::unchecked:
+      return {fmt::format("{} names a check that has not passed", task),
+              "run the command again, and the check runs first"};
     case Reason::overtaken:
       break;
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Reply {
   std::vector<Series> series;
   /// When set, it is the whole of standard output, with or without --json.
   Document document;
+  /// For a command that passes on another's exit code, or has streamed its output itself: nothing more is
+  /// shown.
+  std::optional<int> exit;
 };
 
 }  // namespace grite

@@ -34,20 +34,20 @@ class Run {
   Run(const Invocation& invocation, Clones& clones)
       : invocation_(invocation), clones_(clones), line_(split_command_line(invocation.argv)) {}
 
-  Exit to_end() {
+  int to_end() {
     try {
       Call call = parse(line_);
       command_ = &call.command;
       Context& context = context_.emplace(invocation_, std::move(call.arguments), clones_);
       Reply reply = command_->handler(context);
       warnings_ = context.take_warnings();
-      show(context, reply);
-      return Exit::ok;
+      reply.exit ? show_warnings() : show(context, reply);
+      return reply.exit.value_or(0);
     } catch (const std::exception&) {
       const Error error = current_error();
       if (context_) std::ranges::move(context_->take_warnings(), std::back_inserter(warnings_));
       line_.json ? write_json(Channel::err, failure_envelope(error, warnings_)) : show_error(error);
-      return error.exit();
+      return static_cast<int>(error.exit());
     }
   }
 
@@ -141,10 +141,10 @@ class Run {
 
 }  // namespace
 
-int run(const Invocation& invocation, Clones& clones) noexcept {
+int run(const Invocation& invocation, Clones& clones) {
   try {
-    return static_cast<int>(Run(invocation, clones).to_end());
-  } catch (...) {
+    return Run(invocation, clones).to_end();
+  } catch (const std::exception&) {
     // Not even the error could be written.
     return static_cast<int>(Exit::failure);
   }

@@ -26,6 +26,8 @@ struct Caller {
   RequestId request;
   /// An earlier try with this `request` may have been served. If it was, its events are the answer.
   bool retry = false;
+  /// It is only trying, and will ask again: a refusal is returned, but its collision is not logged.
+  bool probing = false;
   /// What the engine has to tell the user besides the result.
   std::vector<std::string> warnings;
 };

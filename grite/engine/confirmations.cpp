@@ -29,7 +29,7 @@ void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry,
   const auto signer =
       entry.standing.provisional ? exchange.keyring().find(entry.standing.provisional->actor) : nullptr;
   if (!signer) return;
-  Decision decision = confirm(entry, now);
+  Decision decision = confirm(view, entry, now);
   if (decision.verdict == Verdict::accepted) {
     round.parcels[gate_ref(entry)].push_back(
         sign_one(std::move(decision.drafts.front()), *signer, Via::gate));

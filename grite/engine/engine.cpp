@@ -198,6 +198,13 @@ void Engine::import(Caller& caller, const std::function<ImportPlan(const View&)>
   parts_->push_now(caller, caller.remote != nullptr);
 }
 
+void Engine::fetch(Caller& caller, Duration max_age) {
+  Exchange exchange = parts_->open(caller);
+  const Timestamp now = parts_->ledger.world().now();
+  const auto last = exchange.known().fetched_at;
+  if (!last || *last > now || now - *last >= max_age) exchange.fetch();
+}
+
 SyncReport Engine::sync(Caller& caller) {
   if (caller.offline) throw Error(Exit::bad_input, "a sync needs the remote", "leave out --offline");
   Exchange exchange = parts_->open(caller);

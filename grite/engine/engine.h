@@ -58,6 +58,9 @@ class Engine {
   /// Runs `planner` under the store lock and adds what it returns: all of it, or nothing if anything throws.
   void import(Caller& caller, const std::function<ImportPlan(const View&)>& planner);
 
+  /// Takes in the remote's events, unless some process of the clone has within `max_age`. It sends nothing.
+  void fetch(Caller& caller, Duration max_age = {});
+
   /// Takes in the remote's events, confirms the clone's provisional ones, and sends what the remote lacks.
   SyncReport sync(Caller& caller);
   SyncState sync_state();

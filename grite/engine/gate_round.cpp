@@ -83,7 +83,7 @@ class GateRound {
   void log_lost_pick(Ledger::Writer& writer, const Job& job) {
     const auto* claim = std::get_if<ClaimRequest>(&job.request);
     const auto lost = dropped_.find(&job);
-    if (claim == nullptr || claim->task || lost == dropped_.end()) return;
+    if (claim == nullptr || claim->task || job.caller.probing || lost == dropped_.end()) return;
     const ClaimRequest again = {.task = TaskId::parse(lost->second), .terms = claim->terms};
     Decision decision = decide(writer.view(), again, circumstances_of(job));
     if (decision.verdict != Verdict::refused) return;
@@ -114,7 +114,7 @@ class GateRound {
       return {.error = std::current_exception()};
     }
     if (decision.verdict != Verdict::accepted) {
-      writer.add(events);
+      if (!caller.probing) writer.add(events);
       return {outcome_of(writer.view(), decision.verdict, std::move(events), decision.subjects)};
     }
 

@@ -39,7 +39,7 @@ LocalAnswer answer_locally(Ledger::Writer& writer, const Job& job, const std::ve
   } catch (const Error&) {
     return {.error = std::current_exception()};
   }
-  writer.add(events);
+  if (decision.verdict == Verdict::accepted || !caller.probing) writer.add(events);
   return {outcome_of(writer.view(), decision.verdict, std::move(events), decision.subjects)};
 }
 

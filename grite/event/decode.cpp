@@ -76,6 +76,13 @@ class ObjectDecoder {
     return true;
   }
 
+  static bool read(dom::element element, Duration& duration) {
+    std::int64_t ms = 0;
+    if (!read(element, ms)) return false;
+    duration = Duration{ms};
+    return ms >= 0 && ms <= unix_ms(kLatestTime);
+  }
+
   static bool read(dom::element element, Timestamp& time) {
     std::int64_t ms = 0;
     if (!read(element, ms)) return false;

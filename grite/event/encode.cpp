@@ -38,6 +38,8 @@ class ObjectEncoder {
     }
   }
 
+  static Json encode(Duration& duration) { return std::max(duration, Duration::zero()).count(); }
+
   static Json encode(Timestamp& time) {
     if (time < kEarliestTime || time > kLatestTime) {
       throw Error(Exit::bad_input, "a time lies outside the years 1 to 9999");

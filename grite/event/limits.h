@@ -14,6 +14,8 @@ constexpr std::size_t kBody = std::size_t{1} << 20;
 constexpr std::size_t kName = 255;
 /// Globs, URLs and the argument of a check.
 constexpr std::size_t kPath = 4096;
+/// The globs of one task or one claim.
+constexpr std::size_t kPathCount = 1000;
 
 constexpr int kLowestPriority = 4;
 constexpr int kDefaultPriority = 2;

@@ -10,8 +10,8 @@
 namespace grite {
 
 constexpr std::array<std::string_view, std::variant_size_v<Payload> - 1> kKindNames = {
-    "create", "update",  "comment", "label", "assign", "depend",    "claim",
-    "renew",  "release", "submit",  "close", "reopen", "collision", "import"};
+    "create",  "update", "comment", "label",  "assign",    "depend", "claim",        "renew",
+    "release", "submit", "close",   "reopen", "collision", "import", "verification", "wait"};
 static_assert(!kKindNames.back().empty(), "each kind needs a name");
 
 template <class Enum>
@@ -27,6 +27,6 @@ inline constexpr auto kNames<Action> = std::to_array<std::string_view>({"claim",
 template <>
 inline constexpr auto kNames<Reason> = std::to_array<std::string_view>({"held", "fenced", "not_held",
                                                                         "closed", "submitted", "blocked",
-                                                                        "open", "overtaken"});
+                                                                        "open", "overtaken", "unchecked"});
 
 }  // namespace grite

@@ -16,6 +16,7 @@ namespace grite {
 
 /// What an event is about: a task's id in hex, `path:GLOB`, or `actor:ID`.
 using Subject = std::string;
+constexpr std::string_view kPathPrefix = "path:";
 
 /// A relation that blocks nothing.
 struct Link {
@@ -60,6 +61,8 @@ struct Create {
   /// Globs from the repository's root, claimed with the task. They never change.
   std::vector<std::string> paths;
   std::vector<std::string> aliases;
+  /// Those of `paths` that name one file.
+  std::vector<std::string> files;
 };
 
 struct Update {
@@ -92,6 +95,10 @@ struct Claim {
   std::string branch;
   std::string worktree;
   bool offline = false;
+  /// The subject is a path that names one file.
+  bool file = false;
+  /// How long the claimant had waited for it, by its own clock.
+  Duration waited{};
 };
 
 struct Renew {
@@ -145,6 +152,7 @@ enum class Reason : std::uint8_t {
   blocked,    ///< `blockers` must close first.
   open,       ///< There is no close or submit to undo.
   overtaken,  ///< A provisional event lost to `holder`, who has since let go.
+  unchecked,  ///< The task names a check that has not passed.
 };
 
 /// A refusal.
@@ -163,6 +171,8 @@ struct Collision {
   std::optional<EventId> withdraws;
   /// grite chose the task, not the actor, and went on to another.
   bool picked = false;
+  /// How long the actor had waited before it gave up, by its own clock.
+  Duration waited{};
 };
 
 /// The importer's signature under a batch of imported events.
@@ -175,13 +185,41 @@ struct Import {
   std::string digest;
 };
 
+/// One run of a task's check.
+struct Verification {
+  std::string check;
+  std::string argument;
+  std::string command;
+  /// Where the command was defined: `git-config`, `default-branch` or `work-tree`.
+  std::string source;
+  bool passed = false;
+  int exit = 0;
+  bool timed_out = false;
+  /// The git tree of the files that were checked, and the commit that the worktree was on.
+  std::string tree;
+  std::string commit;
+  /// The end of what it printed.
+  std::string output;
+  Duration took{};
+};
+
+/// An actor has begun to wait for the subject or, where the subject is the actor, for any task with `labels`.
+struct Wait {
+  std::optional<Actor> holder;
+  /// The claim or submit in the way, and its subject where that is another.
+  std::optional<EventId> rival;
+  Subject contested;
+  std::vector<std::string> labels;
+  std::optional<Timestamp> until;
+};
+
 /// A kind or a format version that this release does not know. It is kept and has no effect.
 struct Unknown {
   std::string kind;
 };
 
 using Payload = std::variant<Create, Update, Comment, Label, Assign, Depend, Claim, Renew, Release, Submit,
-                             Close, Reopen, Collision, Import, Unknown>;
+                             Close, Reopen, Collision, Import, Verification, Wait, Unknown>;
 
 /// The names that the log and the output use.
 std::string_view kind_of(const Payload& payload);

@@ -47,6 +47,7 @@ void members(auto& io, Create& create) {
   io.may("blocked_by", create.blocked_by);
   io.may("paths", create.paths);
   io.may("aliases", create.aliases);
+  io.may("files", create.files);
 }
 
 void members(auto& io, Update& update) {
@@ -72,6 +73,8 @@ void members(auto& io, Claim& claim) {
   io.may("branch", claim.branch);
   io.may("worktree", claim.worktree);
   io.may("offline", claim.offline);
+  io.may("file", claim.file);
+  io.may("waited_ms", claim.waited);
 }
 
 void members(auto& io, Renew& renew) {
@@ -115,6 +118,7 @@ void members(auto& io, Collision& collision) {
   io.may("blockers", collision.blockers);
   io.may("withdraws", collision.withdraws);
   io.may("picked", collision.picked);
+  io.may("waited_ms", collision.waited);
 }
 
 void members(auto& io, Import& batch) {
@@ -123,6 +127,28 @@ void members(auto& io, Import& batch) {
   io.need("created", batch.created);
   io.need("updated", batch.updated);
   io.may("digest", batch.digest);
+}
+
+void members(auto& io, Verification& run) {
+  io.need("check", run.check);
+  io.may("argument", run.argument);
+  io.need("command", run.command);
+  io.need("source", run.source);
+  io.need("passed", run.passed);
+  io.need("exit", run.exit);
+  io.may("timed_out", run.timed_out);
+  io.may("tree", run.tree);
+  io.may("commit", run.commit);
+  io.need("output", run.output);
+  io.need("duration_ms", run.took);
+}
+
+void members(auto& io, Wait& wait) {
+  io.may("holder", wait.holder);
+  io.may("rival", wait.rival);
+  io.may("contested", wait.contested);
+  io.may("labels", wait.labels);
+  io.may("until_ts", wait.until);
 }
 
 void members(auto& /*io*/, Unknown& /*unknown*/) {}

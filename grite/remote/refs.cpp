@@ -19,7 +19,7 @@ std::string lane_ref(unsigned lane) {
 }
 
 std::string gate_ref(const Entry& entry) {
-  if (!entry.task.paths.empty() || entry.subject.starts_with("path:")) return std::string(kPathGate);
+  if (!entry.task.paths.empty() || entry.subject.starts_with(kPathPrefix)) return std::string(kPathGate);
   return "gates/" + hash_of<Id<struct GateTag, 1>>(entry.subject).hex();
 }
 

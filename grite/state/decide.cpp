@@ -13,7 +13,7 @@ Decision decide(const State& state, const Request& request, const Circumstances&
 }
 
 bool is_claim(const Request& request) {
-  return std::holds_alternative<ClaimRequest>(request);
+  return std::holds_alternative<ClaimRequest>(request) || std::holds_alternative<PathClaimRequest>(request);
 }
 
 bool needs_gate(const Request& request) {
@@ -35,11 +35,6 @@ Entry task_entry(const State& state, const Subject& subject) {
   return std::move(*entry);
 }
 
-const Turn* heeded(const Standing& standing, const Circumstances& circumstances) {
-  if (!circumstances.at_gate) return standing.current();
-  return standing.gated ? &*standing.gated : nullptr;
-}
-
 Collision collision_with(const Turn& turn, Action action) {
   const bool claimed = turn.phase == Phase::claimed;
   return {.action = action,
@@ -49,6 +44,12 @@ Collision collision_with(const Turn& turn, Action action) {
           .holder = turn.actor,
           .rival = turn.id,
           .expires = claimed ? std::optional(turn.lease.end()) : std::nullopt};
+}
+
+Collision collision_with(const PathHolds::Hold& hold, Action action) {
+  Collision collision = collision_with(hold.claim, action);
+  collision.contested = hold.subject;
+  return collision;
 }
 
 Decision accept(const Subject& subject, Payload payload) {
@@ -69,6 +70,13 @@ void check_text(std::string_view what, std::string_view text, std::size_t limit)
     throw Error(Exit::bad_input, fmt::format("the {} is not valid UTF-8", what),
                 "convert it first, for example with iconv");
   }
+}
+
+void check_path_count(std::size_t count) {
+  if (count <= limits::kPathCount) return;
+  throw Error(Exit::bad_input,
+              fmt::format("{} paths are too many; the limit is {}", count, limits::kPathCount),
+              "name their folder, or quote a glob so that the shell leaves it alone");
 }
 
 void check_lease(Duration ttl) {

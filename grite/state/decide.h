@@ -32,7 +32,7 @@ struct Decision {
 Decision decide(const State& state, const Request& request, const Circumstances& circumstances);
 
 /// The confirmation of `entry`'s provisional turn, or the collision that withdraws it.
-Decision confirm(const Entry& entry, Timestamp now);
+Decision confirm(const State& state, const Entry& entry, Timestamp now);
 
 /// The collision that records `loss`, one of `entry`'s.
 Draft concede(const Entry& entry, const Loss& loss);

@@ -76,6 +76,8 @@ struct Standing {
 
   /// What is in effect, or null when the subject is free.
   const Turn* current() const { return provisional ? &*provisional : gated ? &*gated : nullptr; }
+  /// What a decision goes by, or null. One that will pass a gate heeds no provisional event.
+  const Turn* heeded(bool at_gate) const { return !at_gate ? current() : gated ? &*gated : nullptr; }
   /// `current()` if it is in `phase`, else null. A claim may have expired.
   const Turn* in(Phase phase) const {
     return current() != nullptr && current()->phase == phase ? current() : nullptr;
@@ -96,6 +98,8 @@ struct Task {
   std::vector<std::string> assignees;
   std::vector<TaskId> blocked_by;
   std::vector<std::string> paths;
+  /// Those of `paths` that name one file.
+  std::vector<std::string> files;
   std::vector<std::string> aliases;
   std::vector<Link> links;
   std::optional<Origin> origin;

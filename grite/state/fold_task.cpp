@@ -42,6 +42,7 @@ class TaskFolder {
       task_.author = event_.actor;
       task_.created = task_.updated = event_.ts;
       task_.paths = create.paths;
+      task_.files = create.files;
       set_fields(task_, create.fields);
     } else if (create.fields.origin && task_.origin &&
                create.fields.origin->updated > task_.origin->updated) {
@@ -79,6 +80,8 @@ class TaskFolder {
   void operator()(const Release& /*release*/) {}
   void operator()(const Collision& /*collision*/) {}
   void operator()(const Import& /*batch*/) {}
+  void operator()(const Verification& /*run*/) {}
+  void operator()(const Wait& /*wait*/) {}
   void operator()(const Unknown& /*unknown*/) {}
 
  private:

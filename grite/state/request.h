@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grite/event/event.h"
+#include "grite/state/glob.h"
 
 // What an actor may ask for. `decide` turns a request into events.
 
@@ -24,17 +25,29 @@ struct EditRequest {
   Payload edit;
 };
 
+inline Subject subject_of(const Glob& glob) {
+  return std::string(kPathPrefix) + glob.text;
+}
+
 /// Where the claimant works, and for how long it wants the claim.
 struct ClaimTerms {
   Duration ttl = kDefaultLease;
   std::string branch;
   std::string worktree;
+  /// How long it has waited so far. The claim, or the collision, records it.
+  Duration waited{};
 };
 
 struct ClaimRequest {
   /// Absent: the best ready task that has all of `labels`.
   std::optional<TaskId> task;
   std::vector<std::string> labels;
+  ClaimTerms terms;
+};
+
+/// All of them or none. Each becomes a claim of the subject `path:GLOB`.
+struct PathClaimRequest {
+  std::vector<Glob> globs;
   ClaimTerms terms;
 };
 
@@ -45,8 +58,9 @@ struct Held {
   std::string claim;
 };
 
+/// All of them or none. Several must all be paths.
 struct RenewRequest {
-  Held held;
+  std::vector<Held> held;
   /// Absent: as long as the present lease.
   std::optional<Duration> ttl;
 };
@@ -83,8 +97,15 @@ struct ReopenRequest {
   TaskId task;
 };
 
-using Request = std::variant<CreateRequest, EditRequest, ClaimRequest, RenewRequest, ReleaseRequest,
-                             SweepRequest, SubmitRequest, CloseRequest, ReopenRequest>;
+/// A Verification or a Wait: a fact for the log, which no rule judges.
+struct RecordRequest {
+  Subject subject;
+  Payload fact;
+};
+
+using Request =
+    std::variant<CreateRequest, EditRequest, ClaimRequest, PathClaimRequest, RenewRequest, ReleaseRequest,
+                 SweepRequest, SubmitRequest, CloseRequest, ReopenRequest, RecordRequest>;
 
 enum class Verdict : std::uint8_t {
   accepted,

@@ -33,15 +33,23 @@ Payload repeat(const Turn& turn, const std::optional<Turn>& below) {
 
 }  // namespace
 
-Decision confirm(const Entry& entry, Timestamp now) {
+Decision confirm(const State& state, const Entry& entry, Timestamp now) {
   assert(entry.standing.provisional);
   const Turn& turn = *entry.standing.provisional;
   const std::optional<Turn>& below = entry.standing.gated;
   const Loss stake = stake_of(turn);
+  std::optional<Collision> collision;
   if (below && stands_in_the_way(*below, turn, now)) {
-    Collision collision = collision_with(*below, stake.action);
-    collision.withdraws = stake.event;
-    return refuse(entry.subject, std::move(collision));
+    collision = collision_with(*below, stake.action);
+  } else if (const auto* claim = std::get_if<Claim>(&turn.terms)) {
+    PathHolds holds(state, now, true);
+    if (const auto* hold = holds.overlapping(globs_of(entry, *claim), entry.subject, turn.actor.id)) {
+      collision = collision_with(*hold, stake.action);
+    }
+  }
+  if (collision) {
+    collision->withdraws = stake.event;
+    return refuse(entry.subject, std::move(*collision));
   }
   Decision decision = accept(entry.subject, repeat(turn, below));
   decision.drafts.front().confirms = stake.event;

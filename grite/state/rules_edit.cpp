@@ -123,6 +123,7 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
   check_names("assignee", create.assignees);
   check_names("alias", create.aliases);
   check_names("path", create.paths, limits::kPath);
+  check_path_count(create.paths.size());
   check_tasks(state, create.blocked_by);
   Decision decision = accept(subject_of(request.task), create);
   if (state.entry(decision.subjects.front()))
@@ -132,6 +133,13 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
     check_no_cycle(state, {.subject = decision.subjects.front()}, decision.drafts.front());
   }
   return decision;
+}
+
+Decision rule(const State& /*state*/, const RecordRequest& request, const Circumstances& /*circumstances*/) {
+  if (!std::holds_alternative<Verification>(request.fact) && !std::holds_alternative<Wait>(request.fact)) {
+    throw std::logic_error("not a fact");
+  }
+  return accept(request.subject, request.fact);
 }
 
 Decision rule(const State& state, const EditRequest& request, const Circumstances& /*circumstances*/) {

@@ -41,13 +41,25 @@ Collision not_the_holder(const Standing& standing, const Turn* turn, const Held&
 /// Why the actor may not submit or close, if it may not.
 std::optional<Collision> bars_finishing(const Standing& standing, const Held& held,
                                         const Circumstances& circumstances, Action action, bool forced) {
-  const Turn* turn = heeded(standing, circumstances);
+  const Turn* turn = standing.heeded(circumstances.at_gate);
   const Phase goal = action == Action::close ? Phase::closed : Phase::submitted;
   if (turn != nullptr && turn->phase >= goal) return collision_with(*turn, action);
   if (forced || holds(turn, held, circumstances.actor)) return std::nullopt;
   if (auto fenced = fenced_out(standing, turn, held, circumstances.actor, action)) return fenced;
   if (turn != nullptr && turn->live(circumstances.now)) return collision_with(*turn, action);
   return std::nullopt;
+}
+
+/// A holder whose lease had run out has lost its paths to whoever has claimed any of them since.
+std::optional<Collision> lost_paths(const State& state, const Entry& entry, const Turn& claim,
+                                    const Circumstances& circumstances, Action action) {
+  PathHolds holds(state, circumstances.now, circumstances.at_gate);
+  const auto* hold =
+      holds.overlapping(globs_of(entry, std::get<Claim>(claim.terms)), entry.subject, claim.actor.id);
+  if (hold == nullptr) return std::nullopt;
+  Collision collision = collision_with(*hold, action);
+  collision.reason = Reason::fenced;
+  return collision;
 }
 
 template <class Finish>
@@ -57,8 +69,16 @@ Decision finish(const State& state, const Held& held, Finish payload, const Circ
   if (auto collision = bars_finishing(entry.standing, held, circumstances, action, forced)) {
     return refuse(held.subject, std::move(*collision));
   }
-  const Turn* turn = heeded(entry.standing, circumstances);
+  const Turn* turn = entry.standing.heeded(circumstances.at_gate);
   if (turn != nullptr && turn->phase == Phase::claimed) payload.claim = turn->id;
+  if (!forced && holds(turn, held, circumstances.actor)) {
+    if (auto lost = lost_paths(state, entry, *turn, circumstances, action))
+      return refuse(held.subject, std::move(*lost));
+  }
+  const bool checked = payload.verification || (turn != nullptr && turn->phase == Phase::submitted);
+  if (!forced && !checked && !entry.task.check.empty()) {
+    return refuse(held.subject, {.action = action, .reason = Reason::unchecked});
+  }
   return accept(held.subject, std::move(payload));
 }
 
@@ -90,16 +110,24 @@ bool is_swept(const Turn& claim, const SweepRequest& request, Timestamp now) {
 
 Decision rule(const State& state, const RenewRequest& request, const Circumstances& circumstances) {
   if (request.ttl) check_lease(*request.ttl);
-  const Held& held = request.held;
-  const Standing standing = standing_of(state, held.subject);
-  const Turn* turn = heeded(standing, circumstances);
-  if (!holds(turn, held, circumstances.actor)) {
-    return refuse(held.subject, not_the_holder(standing, turn, held, circumstances.actor, Action::renew));
+  Decision decision;
+  for (const Held& held : request.held) {
+    const Entry entry = state.entry(held.subject).value_or(Entry{held.subject});
+    const Turn* turn = entry.standing.heeded(circumstances.at_gate);
+    if (!holds(turn, held, circumstances.actor)) {
+      return refuse(held.subject,
+                    not_the_holder(entry.standing, turn, held, circumstances.actor, Action::renew));
+    }
+    if (auto lost = lost_paths(state, entry, *turn, circumstances, Action::renew))
+      return refuse(held.subject, std::move(*lost));
+    const Duration length = turn->lease.stated_end - turn->lease.start;
+    // A confirmation states what was left of a lease, which may be nothing.
+    const Duration usual = length > Duration::zero() ? length : kDefaultLease;
+    decision.drafts.push_back(
+        {held.subject, Renew{turn->id, circumstances.now + request.ttl.value_or(usual)}});
+    decision.subjects.push_back(held.subject);
   }
-  const Duration length = turn->lease.stated_end - turn->lease.start;
-  // A confirmation states what was left of a lease, which may be nothing.
-  const Duration usual = length > Duration::zero() ? length : kDefaultLease;
-  return accept(held.subject, Renew{turn->id, circumstances.now + request.ttl.value_or(usual)});
+  return decision;
 }
 
 Decision rule(const State& state, const ReleaseRequest& request, const Circumstances& circumstances) {

@@ -33,7 +33,7 @@ void serialize(Archive& io, Id<Tag, N>& id) {
 GRITE_ARCHIVE(Actor, id, name)
 GRITE_ARCHIVE(Link, type, target)
 GRITE_ARCHIVE(Origin, format, id, updated, record)
-GRITE_ARCHIVE(Claim, expires, takes_over, branch, worktree, offline)
+GRITE_ARCHIVE(Claim, expires, takes_over, branch, worktree, offline, file, waited)
 GRITE_ARCHIVE(Submit, claim, branch, commit, url, verification)
 GRITE_ARCHIVE(Close, claim, reason, forced, verification)
 GRITE_ARCHIVE(Lease, event, start, stated_end, seen)
@@ -42,7 +42,7 @@ GRITE_ARCHIVE(Loss, event, action, actor, rival, winner)
 GRITE_ARCHIVE(Fence, actor, rival, by)
 GRITE_ARCHIVE(Standing, gated, provisional, losses, fences, abandoned)
 GRITE_ARCHIVE(Task, id, title, body, priority, parent, check, check_arg, deferred, labels, assignees,
-              blocked_by, paths, aliases, links, origin, author, created, updated, comment_count,
+              blocked_by, paths, files, aliases, links, origin, author, created, updated, comment_count,
               comment_keys)
 // NOLINTEND(bugprone-macro-parentheses)
 

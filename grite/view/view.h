@@ -42,6 +42,8 @@ struct EventFilter {
   std::optional<std::string> by;
   /// Only the newest this many.
   std::optional<std::int64_t> limit;
+  /// Only these kinds, unless it is empty.
+  std::vector<std::string> kinds;
 };
 
 /// Each open task is in exactly one of the five groups after `open`, the first that fits.
@@ -88,6 +90,11 @@ class View : public State {
 
   /// Oldest first: one subject's events in the fold's order, otherwise by time. The same in every clone.
   void each_event(const EventFilter& filter, const EventVisitor& visit) const;
+  /// In the order in which the view took them in, the events after the first `count`, and at most `limit`.
+  void each_arrival(std::int64_t count, std::int64_t limit, const EventVisitor& visit) const;
+  /// How many events the view held once it had taken in the one with this id or unique prefix of an id.
+  /// Throws Error: not found, or bad input.
+  std::int64_t arrival_of(std::string_view event) const;
   /// The events that `request` wrote, if it is among the last hundred thousand.
   std::vector<Event> events_of(const RequestId& request) const;
   std::int64_t event_count() const;

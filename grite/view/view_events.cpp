@@ -33,6 +33,8 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
   if (filter.subject) sql += " AND entry = (SELECT no FROM entries WHERE subject = ?)";
   if (filter.since) sql += filter.subject ? " AND +ts >= ?" : " AND ts >= ?";
   if (filter.by) sql += " AND (actor_name = ? OR actor = ?)";
+  for (std::size_t i = 0; i < filter.kinds.size(); ++i) sql += i == 0 ? " AND kind IN (?" : ", ?";
+  if (!filter.kinds.empty()) sql += ')';
   const std::string_view order = filter.subject ? "depth{0}, ts{0}, id{0}" : "ts{0}, depth{0}, id{0}";
   if (filter.limit)
     sql =
@@ -46,8 +48,29 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
     rows.bind(*filter.by);
     rows.bind(ActorId::parse(*filter.by));
   }
+  for (const std::string& kind : filter.kinds) rows.bind(kind);
   if (filter.limit) rows.bind(*filter.limit);
   while (rows.next()) visit(event_in(rows));
+}
+
+void View::each_arrival(std::int64_t count, std::int64_t limit, const EventVisitor& visit) const {
+  Query rows = db_.query("SELECT line, id FROM events WHERE seq > ? ORDER BY seq LIMIT ?", count, limit);
+  while (rows.next()) visit(event_in(rows));
+}
+
+std::int64_t View::arrival_of(std::string_view event) const {
+  constexpr const char* kWhere = "`grite log` shows the ids of events";
+  const auto padded = [&](char digit) {
+    return EventId::parse(fmt::format("{}{}", event, std::string(64, digit)).substr(0, 64));
+  };
+  const auto first = padded('0');
+  if (event.empty() || event.size() > 64 || !first)
+    throw Error(Exit::bad_input, "an event's id is up to 64 hex digits", kWhere);
+  Query rows = db_.query("SELECT seq FROM events WHERE id BETWEEN ? AND ? LIMIT 2", first, padded('f'));
+  if (!rows.next()) throw Error(Exit::not_found, fmt::format("there is no event {}", event), kWhere);
+  const std::int64_t arrival = rows.integer(0);
+  if (rows.next()) throw Error(Exit::bad_input, fmt::format("{} is ambiguous", event), "give more of the id");
+  return arrival;
 }
 
 std::vector<Event> View::events_of(const RequestId& request) const {

@@ -65,7 +65,10 @@ TEST(Event, EveryKindReadsBackAsItWasWritten) {
       Close{id, "reason", true, id},
       Reopen{{id}},
       Collision{Action::close, Reason::fenced, writer().actor(), id, time, "path:a", {task}, id, true},
-      Import{"beads", "file", 1, 2, "digest"}};
+      Import{"beads", "file", 1, 2, "digest"},
+      Verification{"check", "arg", "true", "git-config", true, 1, true, "tree", "commit", "output",
+                   Duration{5}},
+      Wait{writer().actor(), id, "path:a", {"label"}, time}};
   for (const Payload& payload : payloads) {
     const Event written =
         sign({task.hex(), payload, id, {id}, time, Via::gate, hash_of<RequestId>("r")}, writer());
