@@ -3,9 +3,6 @@ find_package(rapidcheck REQUIRED)
 find_package(benchmark REQUIRED)
 include(GoogleTest)
 
-# Tests spend their time in git and in grite, so optimising them would only lengthen the build.
-add_compile_options(-O0)
-
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(test_support STATIC ${support_sources})
@@ -26,6 +23,9 @@ function(grite_test folder library)
     return()
   endif()
   add_executable(${folder}_test ${sources})
+  # Tests spend their time in git and in grite, so optimising them would only lengthen the build. The support
+  # library is optimised, or the linker would give benchmarks its slow copies of inline functions.
+  target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE ${library} test_main)
   if(ARG_RUNS_GRITE)
     add_dependencies(${folder}_test grite)
@@ -45,8 +45,6 @@ file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
 foreach(source ${benchmarks})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  # A baseline that is measured in the benchmark's own code must be as optimised as grite.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
   target_link_libraries(${name} PRIVATE grite_commands test_support benchmark::benchmark_main)
   add_dependencies(${name} grite)
 endforeach()

@@ -18,6 +18,8 @@ constexpr int kSendsOfOneCommit = 3;
 constexpr int kMostAttempts = 64;
 /// A claim that is older when it arrives says nothing of who is at work now.
 constexpr Duration kFreshClaim = std::chrono::minutes{15};
+/// With this many of the 256 gates moved, one push in twenty is refused. Hosts limit pushes, not fetches.
+constexpr std::int64_t kStaleRefs = 12;
 
 }  // namespace
 
@@ -57,6 +59,9 @@ void Exchange::take_in(Ledger::Writer& writer) {
     if (known_.tip(ref) != commit && store.is_commit(commit)) moved.push_back(commit);
   }
   const Timestamp now = ledger_.world().now();
+  known_.stale_at.reset();
+  if (known_.fetched_at && !moved.empty())
+    known_.stale_at = now + (now - *known_.fetched_at) * kStaleRefs / std::ssize(moved);
   const std::int64_t pulled = writer.absorb(std::move(moved), [&](const Event& event) {
     const bool fresh_claim =
         event.via == Via::gate && event.as<Claim>() != nullptr && event.ts > now - kFreshClaim;

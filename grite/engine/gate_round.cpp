@@ -170,6 +170,9 @@ class GateRound {
 void serve_at_gates(Exchange& exchange, std::span<Job* const> jobs) {
   std::vector<Job*> waiting(jobs.begin(), jobs.end());
   std::map<const Job*, Subject> dropped;
+  const auto& stale_at = exchange.known().stale_at;
+  const bool claims = std::ranges::any_of(jobs, [](const Job* job) { return is_claim(job->request); });
+  if (claims && stale_at && *stale_at <= exchange.ledger().world().now()) exchange.fetch();
   for (int races_lost = 0; !waiting.empty();) {
     exchange.settle();
     if (GateRound(exchange, waiting, dropped).run()) exchange.back_off(races_lost++);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <utility>
 
 #include "grite/base/error.h"
@@ -14,6 +15,7 @@ namespace {
 
 /// A large append is cut into commits of about this size, so that no reader needs it whole in memory.
 constexpr std::size_t kCommitBytes = std::size_t{2} << 20;
+constexpr std::size_t kLargeBatch = 1000;
 constexpr std::size_t kIdleReaders = 8;
 
 Error beyond_repair(const DamagedView& damage) {
@@ -31,24 +33,36 @@ Ledger::Writer::~Writer() = default;
 void Ledger::Writer::add(std::vector<Event> events) {
   if (events.empty()) return;
   if (!transaction_) transaction_ = std::make_unique<Transaction>(database_);
-  view_.add(events, world_.now());
+  const std::size_t count = events.size();
   added_.insert(added_.end(), std::make_move_iterator(events.begin()), std::make_move_iterator(events.end()));
+  // Compressing a large batch takes about as long as folding it.
+  std::future<void> storing;
+  if (count >= kLargeBatch) storing = std::async(std::launch::async, [this] { write_commits(); });
+  view_.add(std::span(added_).last(count), world_.now());
+  if (!storing.valid()) return;
+  storing.get();
+  added_.clear();
 }
 
-void Ledger::Writer::flush() {
-  if (added_.empty()) return;
-  std::vector<CommitId> head;
-  if (const auto old = store_.head()) head = {*old};
+void Ledger::Writer::write_commits() {
   for (std::span<const Event> rest = added_; !rest.empty();) {
     std::size_t count = 0;
     for (std::size_t bytes = 0; count < rest.size() && bytes < kCommitBytes; ++count)
       bytes += rest[count].line.size();
-    head = {store_.write_commit(head, commit_message(rest.first(count)))};
+    std::vector<CommitId> parents;
+    if (const auto parent = written_ ? written_ : store_.head()) parents = {*parent};
+    written_ = store_.write_commit(parents, commit_message(rest.first(count)));
     rest = rest.subspan(count);
   }
-  view_.set_commit(head.front());
-  store_.set_head(head.front());
+}
+
+void Ledger::Writer::flush() {
+  write_commits();
   added_.clear();
+  const std::optional<CommitId> head = std::exchange(written_, std::nullopt);
+  if (!head) return;
+  view_.set_commit(*head);
+  store_.set_head(*head);
   const auto transaction = std::move(transaction_);
   try {
     transaction->commit();
@@ -85,7 +99,11 @@ void Ledger::discard_view() {
 
 void Ledger::catch_up() {
   if (writer_ && writer_->moved()) writer_.reset();
-  if (!writer_) writer_ = open_view(view_path_);
+  if (!writer_) {
+    writer_ = open_view(view_path_);
+    // Event ids are random, so a large batch touches index pages all over.
+    writer_->execute("PRAGMA cache_size = -24000");
+  }
   ViewWriter view(*writer_);
   const auto head = store_.head();
   if (const auto reflected = view.commit(); reflected != head) {

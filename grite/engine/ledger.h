@@ -38,11 +38,15 @@ class Ledger {
     std::int64_t absorb(std::vector<CommitId> commits, const EventVisitor& on_event = {});
 
    private:
+    void write_commits();
+
     Store& store_;
     Database& database_;
     World& world_;
     ViewWriter view_;
     std::unique_ptr<Transaction> transaction_;
+    /// What was added: in commits that the head does not reach yet, and after those in none.
+    std::optional<CommitId> written_;
     std::vector<Event> added_;
   };
 

@@ -14,6 +14,11 @@ constexpr std::string_view kPendingNote = "pending";
 constexpr std::string_view kJoinedNote = "joined";
 constexpr std::string_view kLastLine = "end\n";
 
+constexpr std::array<std::pair<std::string_view, std::optional<Timestamp> RemoteTips::*>, 3> kNotedTimes = {
+    {{"fetched", &RemoteTips::fetched_at},
+     {"rival", &RemoteTips::rival_seen_at},
+     {"stale", &RemoteTips::stale_at}}};
+
 std::optional<Timestamp> noted_time(std::string_view text) {
   std::int64_t ms = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), ms).ec != std::errc()) return std::nullopt;
@@ -28,8 +33,9 @@ RemoteTips RemoteTips::load(Store& store) {
   if (!note.ends_with(kLastLine)) return known;
   for (const std::string_view line : split(note, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() == 2)
-      (words[0] == "fetched" ? known.fetched_at : known.rival_seen_at) = noted_time(words[1]);
+    for (const auto& [name, member] : kNotedTimes) {
+      if (words.size() == 2 && words[0] == name) known.*member = noted_time(words[1]);
+    }
     const auto commit = words.size() == 3 ? CommitId::parse(words[2]) : std::nullopt;
     if (commit) (words[0] == "tip" ? known.tips : known.owed).emplace(words[1], *commit);
   }
@@ -40,8 +46,9 @@ void RemoteTips::save(Store& store) const {
   std::string note;
   for (const auto& [ref, commit] : tips) note += fmt::format("tip {} {}\n", ref, commit.hex());
   for (const auto& [ref, commit] : owed) note += fmt::format("owed {} {}\n", ref, commit.hex());
-  if (fetched_at) note += fmt::format("fetched {}\n", unix_ms(*fetched_at));
-  if (rival_seen_at) note += fmt::format("rival {}\n", unix_ms(*rival_seen_at));
+  for (const auto& [name, member] : kNotedTimes) {
+    if (const auto& time = this->*member) note += fmt::format("{} {}\n", name, unix_ms(*time));
+  }
   store.set_note(kTipsNote, note.append(kLastLine), owed.empty() ? Durability::cached : Durability::synced);
 }
 

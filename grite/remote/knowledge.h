@@ -22,6 +22,9 @@ struct RemoteTips {
   std::optional<Timestamp> fetched_at;
   /// When a fetch last brought a fresh claim of another clone.
   std::optional<Timestamp> rival_seen_at;
+  /// When, at the pace that the last fetch found, so many gates will have moved that a claim should fetch
+  /// first.
+  std::optional<Timestamp> stale_at;
 
   static RemoteTips load(Store& store);
   void save(Store& store) const;
