@@ -69,8 +69,7 @@ void confirm_all(Exchange& exchange) {
       writer.add(round.collisions);
       if (round.parcels.empty()) return;
       exchange.stage(writer, round.parcels);
-      carried = 0;
-      each_unsent(writer.store(), exchange.known(), [&](std::string_view /*line*/) { ++carried; });
+      carried = exchange.count_unsent(writer.store());
     });
     if (round.parcels.empty() && !round.doubtful) return;
     if (round.parcels.empty()) {

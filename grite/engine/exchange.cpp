@@ -122,20 +122,45 @@ void Exchange::settle() {
   review_leftovers();
   if (!leftovers_.empty() && !fresh_) fetch();
   // Once its gate has moved, a push that is still on its way can never land.
-  for (int attempt = 0; !leftovers_.empty() || !known_.owed.empty(); ++attempt) {
+  for (int attempt = 0; !leftovers_.empty() || !known_.owed.empty() || !load_nudges(ledger_.store()).empty();
+       ++attempt) {
     back_off(attempt);
+    move_refs();
+  }
+}
+
+void Exchange::move_refs() {
+  std::vector<Nudge> nudges;
+  std::vector<RefUpdate> updates;
+  std::int64_t carried = 0;
+  ledger_.write([&](Ledger::Writer& writer) {
+    nudges = load_nudges(writer.store());
     std::set<std::string> refs;
+    for (const Nudge& nudge : nudges) refs.insert(nudge.gate);
     for (const Pending& pending : leftovers_) refs.insert(pending.update.ref);
     for (const auto& [ref, commit] : known_.owed) refs.insert(ref);
-    std::vector<RefUpdate> updates;
-    ledger_.write([&](Ledger::Writer& writer) {
-      updates.clear();
-      for (const std::string& ref : refs) updates.push_back(build(writer.store(), ref, {}));
+    updates.clear();
+    for (const std::string& ref : refs) updates.push_back(build(writer.store(), ref, {}));
+    carried = count_unsent(writer.store());
+  });
+  const Delivery delivery = push(std::move(updates));
+  if (!delivery.landed.empty()) report_.events_pushed += carried;
+  review_leftovers();
+  if (!nudges.empty()) {
+    const auto lock = ledger_.store().lock(LockName::store);
+    std::vector<Nudge> left = load_nudges(ledger_.store());
+    std::erase_if(left, [&](const Nudge& nudge) {
+      return delivery.landed.contains(nudge.gate) && std::ranges::count(nudges, nudge) > 0;
     });
-    const Delivery delivery = push(std::move(updates));
-    review_leftovers();
-    if (delivery.failure) throw Error(*delivery.failure);
+    save_nudges(ledger_.store(), left);
   }
+  if (delivery.failure) throw Error(*delivery.failure);
+}
+
+std::int64_t Exchange::count_unsent(Store& store) const {
+  std::int64_t count = 0;
+  each_unsent(store, known_, [&](std::string_view /*line*/) { ++count; });
+  return count;
 }
 
 RefUpdate Exchange::build(Store& store, const std::string& ref, std::span<const Event> events) {
@@ -221,8 +246,7 @@ void Exchange::send_unsent(bool publish) {
     std::int64_t unsent = 0;
     ledger_.write([&](Ledger::Writer& writer) {
       updates.clear();
-      unsent = 0;
-      each_unsent(writer.store(), known_, [&](std::string_view /*line*/) { ++unsent; });
+      unsent = count_unsent(writer.store());
       if (unsent == 0 && !(publish && known_.tips.empty())) return;
       updates.push_back(build(writer.store(),
                               lane_ref(static_cast<unsigned>(ledger_.world().random_below(kLaneCount))), {}));

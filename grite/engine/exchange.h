@@ -40,8 +40,9 @@ class Exchange {
   /// Whether a fetch has ended since the conversation began.
   bool fresh() const { return fresh_; }
 
-  /// Makes ready to decide: restores the refs that the remote has lost, and ends the doubt about each commit
-  /// that an earlier conversation left pending. Costs nothing when there are none.
+  /// Makes ready to decide: restores the refs that the remote has lost, moves the gates that need a nudge,
+  /// and ends the doubt about each commit that an earlier conversation left pending. Costs nothing when there
+  /// are none.
   void settle();
 
   /// Builds a commit for each gate and records it as pending. Call it in the `write` that decided the events.
@@ -51,6 +52,9 @@ class Exchange {
 
   /// Sends the events that the remote lacks, by a lane. With `publish`, also gives an empty remote a ref.
   void send_unsent(bool publish);
+
+  /// The caller holds the store lock.
+  std::int64_t count_unsent(Store& store) const;
 
   /// Waits a random while that grows with `attempt`; throws once there have been too many.
   void back_off(int attempt);
@@ -62,6 +66,8 @@ class Exchange {
 
  private:
   RefUpdate build(Store& store, const std::string& ref, std::span<const Event> events);
+  /// Pushes an empty commit to each ref that `settle` has to move.
+  void move_refs();
   Delivery push(std::vector<RefUpdate> updates);
   void take_in(Ledger::Writer& writer);
   void note_damage(Store& store, const Tips& fetched);

@@ -17,6 +17,19 @@ bool in_flight(const State& state, const std::vector<Pending>& pending, const Su
   });
 }
 
+void note_forced_releases(Ledger::Writer& writer, const std::vector<Event>& events) {
+  std::vector<Nudge> nudges;
+  for (const Event& event : events) {
+    const auto* release = event.as<Release>();
+    if (release == nullptr || release->cause != ReleaseCause::forced) continue;
+    const Entry entry = writer.view().entry(event.subject).value();
+    if (entry.standing.gated) nudges.push_back({gate_ref(entry), event.id});
+  }
+  if (nudges.empty()) return;
+  std::ranges::copy(load_nudges(writer.store()), std::back_inserter(nudges));
+  save_nudges(writer.store(), nudges);
+}
+
 struct LocalAnswer {
   std::optional<Outcome> outcome;
   std::exception_ptr error;
@@ -39,6 +52,7 @@ LocalAnswer answer_locally(Ledger::Writer& writer, const Job& job, const std::ve
   } catch (const Error&) {
     return {.error = std::current_exception()};
   }
+  note_forced_releases(writer, events);
   if (decision.verdict == Verdict::accepted || !caller.probing) writer.add(events);
   return {outcome_of(writer.view(), decision.verdict, std::move(events), decision.subjects)};
 }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view kTipsNote = "tips";
 constexpr std::string_view kPendingNote = "pending";
+constexpr std::string_view kNudgesNote = "nudges";
 constexpr std::string_view kJoinedNote = "joined";
 constexpr std::string_view kLastLine = "end\n";
 
@@ -86,6 +87,23 @@ void save_pending(Store& store, const std::vector<Pending>& pending) {
     note += '\n';
   }
   store.set_note(kPendingNote, note, Durability::synced);
+}
+
+std::vector<Nudge> load_nudges(Store& store) {
+  std::vector<Nudge> nudges;
+  const std::string note = store.note(kNudgesNote);
+  for (const std::string_view line : split(note, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    if (const auto cause = words.size() == 2 ? EventId::parse(words[1]) : std::nullopt)
+      nudges.push_back({std::string(words[0]), *cause});
+  }
+  return nudges;
+}
+
+void save_nudges(Store& store, const std::vector<Nudge>& nudges) {
+  std::string note;
+  for (const auto& [gate, cause] : nudges) note += fmt::format("{} {}\n", gate, cause.hex());
+  store.set_note(kNudgesNote, note, Durability::synced);
 }
 
 bool has_joined(Store& store) {

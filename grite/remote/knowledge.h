@@ -44,6 +44,19 @@ std::vector<Pending> load_pending(Store& store);
 /// Durable on return.
 void save_pending(Store& store, const std::vector<Pending>& pending);
 
+/// A gate that must move, because of an event that passed none: a holder whose claim was released by force
+/// would otherwise find its gate where it left it, and never fetch the news. A writer holds the store lock.
+struct Nudge {
+  std::string gate;
+  EventId cause;
+
+  bool operator==(const Nudge&) const = default;
+};
+
+std::vector<Nudge> load_nudges(Store& store);
+/// Durable on return.
+void save_nudges(Store& store, const std::vector<Nudge>& nudges);
+
 /// Whether claims go through the remote. A clone joins under the store lock, and stays joined.
 bool has_joined(Store& store);
 void join(Store& store);
