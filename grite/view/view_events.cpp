@@ -32,7 +32,7 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
   std::string sql = "SELECT line, id, ts, depth FROM events WHERE 1";
   if (filter.subject) sql += " AND entry = (SELECT no FROM entries WHERE subject = ?)";
   if (filter.since) sql += filter.subject ? " AND +ts >= ?" : " AND ts >= ?";
-  if (filter.by) sql += " AND (actor_name = ? OR actor = ?)";
+  if (filter.by) sql += " AND actor IN (SELECT actor FROM actors WHERE name = ? UNION SELECT ?)";
   for (std::size_t i = 0; i < filter.kinds.size(); ++i) sql += i == 0 ? " AND kind IN (?" : ", ?";
   if (!filter.kinds.empty()) sql += ')';
   const std::string_view order = filter.subject ? "depth{0}, ts{0}, id{0}" : "ts{0}, depth{0}, id{0}";
@@ -50,7 +50,11 @@ void View::each_event(const EventFilter& filter, const EventVisitor& visit) cons
   }
   for (const std::string& kind : filter.kinds) rows.bind(kind);
   if (filter.limit) rows.bind(*filter.limit);
-  while (rows.next()) visit(event_in(rows));
+  while (rows.next()) {
+    const Event event = event_in(rows);
+    // The import key signs under many names.
+    if (!filter.by || event.actor.name == *filter.by || event.actor.id.hex() == *filter.by) visit(event);
+  }
 }
 
 void View::each_arrival(std::int64_t count, std::int64_t limit, const EventVisitor& visit) const {

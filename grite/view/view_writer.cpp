@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -56,9 +57,13 @@ std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
   std::vector<std::vector<const Event*>> groups;
   std::unordered_map<std::string_view, std::size_t> group_of;
   std::unordered_set<EventId> taken;
+  std::set<std::pair<ActorId, std::string_view>> authors;
   for (const Event& event : events) {
     if (db().query("SELECT 1 FROM events WHERE id = ?", event.id).next() || !taken.insert(event.id).second)
       continue;
+    if (authors.emplace(event.actor.id, event.actor.name).second) {
+      db().run("INSERT OR IGNORE INTO actors VALUES(?, ?)", event.actor.name, event.actor.id);
+    }
     const auto [at, added] = group_of.try_emplace(event.subject, groups.size());
     if (added) groups.emplace_back();
     groups[at->second].push_back(&event);
@@ -92,8 +97,8 @@ Digest ViewWriter::add_to_subject(std::vector<const Event*>& events, Timestamp n
   row = write(before, after, row);
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Event& event = *events[i];
-    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i],
-             event.ts, event.kind(), event.actor.id, event.actor.name, event.request, event.line);
+    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i], event.ts,
+             event.kind(), event.actor.id, event.request, event.line);
   }
   readiness.note(before, after);
   return digest_of(before) ^ digest_of(after);
