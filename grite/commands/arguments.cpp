@@ -44,6 +44,8 @@ std::string expectation(const Parameter& parameter, std::string_view value) {
       return unless(parse_priority(value).has_value(), "a priority from 0 (most urgent) to 4");
     case Type::duration:
       return unless(parse_duration(value).has_value(), "a duration such as 90s, 30m, 2h or 1d");
+    case Type::patience:
+      return unless(value.empty() || parse_duration(value), "a duration such as 90s, 30m, 2h or 1d");
     case Type::lease:
       return unless(parse_duration(value) > Duration::zero(),
                     "a duration above 0, such as 90s, 30m, 2h or 1d");

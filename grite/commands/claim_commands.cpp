@@ -96,13 +96,20 @@ void render_released(const Json& data, Page& page) {
 
 }  // namespace
 
-Json claim_task(Context& context, const std::optional<TaskId>& task) {
+ClaimTerms claim_terms(Context& context) {
   const Repository& repository = context.repository();
-  const ClaimTerms terms{
-      .ttl = context.args().duration("--ttl").value_or(context.settings().ttl().value_or(kDefaultLease)),
-      .branch = to_utf8(current_branch(repository, context.env()).value_or("")),
-      .worktree = to_utf8(repository.folder)};
-  const Outcome outcome = context.perform(ClaimRequest{task, context.args().all("--label"), terms});
+  return {.ttl = context.args().duration("--ttl").value_or(context.settings().ttl().value_or(kDefaultLease)),
+          .branch = to_utf8(current_branch(repository, context.env()).value_or("")),
+          .worktree = to_utf8(repository.folder)};
+}
+
+Outcome make_claim(Context& context, Request request) {
+  return context.perform(request);
+}
+
+Json claim_task(Context& context, const std::optional<TaskId>& task) {
+  const Outcome outcome =
+      make_claim(context, ClaimRequest{task, context.args().all("--label"), claim_terms(context)});
   const auto won = std::ranges::find_if(outcome.events, [](const Event& event) {
     return event.as<Claim>() != nullptr && TaskId::parse(event.subject);
   });
@@ -148,8 +155,7 @@ std::vector<Command> claim_commands() {
            "blocker. `grite claim ID` is short for `grite claim task ID`.",
        .parameters = {{"id", Type::task, "ID", "This task, even if it is deferred"},
                       {"--label", Type::word, "LABEL", "Only a task that has this label", Occurs::any},
-                      {"--ttl", Type::lease, "DURATION",
-                       "How long the lease lasts (default: grite.ttl, else 2h)"}},
+                      kClaimLease},
        .examples = {{"Take the most urgent ready task", "grite claim task"},
                     {"Take one in your field, for half an hour", "grite claim task --label cuda --ttl 30m"},
                     {"Take a certain one", "grite claim 4f2a91c0"}},

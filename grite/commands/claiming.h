@@ -13,7 +13,21 @@ inline constexpr Parameter kTaskId = {"id", Type::task, "ID", "The task", Occurs
 inline constexpr Parameter kClaimId = {
     "--claim", Type::word, "CLAIM", "Refuse unless this is still the claim; for agents that share an actor"};
 
-/// Claims `task`, or the best ready one, on the terms of --label and --ttl. Returns `task` and `claim`.
+inline constexpr Parameter kClaimLease = {"--ttl", Type::lease, "DURATION",
+                                          "How long the lease lasts (default: grite.ttl, else 2h)"};
+inline constexpr Parameter kClaimWait = {"--wait", Type::patience, "DURATION",
+                                         "Queue for it, for this long or without limit"};
+inline constexpr Parameter kClaimPid = {
+    "--pid", Type::count, "PID", "Renew the claim while this process lives, and release it when it ends"};
+
+/// The lease of --ttl, and where the caller works.
+ClaimTerms claim_terms(Context& context);
+
+/// Performs a ClaimRequest or a PathClaimRequest in its turn, as --wait and --pid say. A refusal throws.
+Outcome make_claim(Context& context, Request request);
+
+/// Claims `task`, or the best ready one, on the terms of --label, --ttl, --wait and --pid. Returns `task` and
+/// `claim`.
 Json claim_task(Context& context, const std::optional<TaskId>& task);
 void render_claimed(const Json& data, Page& page);
 

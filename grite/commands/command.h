@@ -24,11 +24,19 @@ enum class Type : std::uint8_t {
   priority,  ///< 0 to 4, or P0 to P4.
   duration,  ///< As `parse_duration` reads it.
   lease,     ///< A duration longer than 0.
+  patience,  ///< A duration, which may be left out. The value is then empty.
   moment,    ///< A duration ago, or an RFC 3339 time.
   choice,    ///< One of the words of `Parameter::value`.
 };
 
-enum class Occurs : std::uint8_t { optional, once, any, at_least_once };
+enum class Occurs : std::uint8_t {
+  optional,
+  once,
+  any,
+  at_least_once,
+  /// Positional: its first word and all that follow, exactly as they are.
+  to_the_end,
+};
 
 struct Parameter {
   /// `--title` or `-C`; without a dash, such as `id`, it is positional.
@@ -40,8 +48,8 @@ struct Parameter {
   Occurs occurs = Occurs::optional;
 
   bool positional() const { return !name.starts_with('-'); }
-  bool required() const { return occurs == Occurs::once || occurs == Occurs::at_least_once; }
-  bool repeats() const { return occurs == Occurs::any || occurs == Occurs::at_least_once; }
+  bool required() const { return occurs != Occurs::optional && occurs != Occurs::any; }
+  bool repeats() const { return occurs != Occurs::optional && occurs != Occurs::once; }
   /// What messages call it: `--title`, or `ID`.
   std::string_view label() const { return positional() ? value : name; }
 };
@@ -75,6 +83,8 @@ struct Command {
   Renderer render_row = nullptr;
   /// Shows the details of an Error that the handler threw, if they are more than its message says.
   Renderer render_details = nullptr;
+  /// Only grite itself runs it, so no list shows it.
+  bool hidden = false;
 };
 
 /// Commands that help lists together.
