@@ -181,6 +181,25 @@ Json encode(const Event& event) {
   return json;
 }
 
+Json encode_verification(const Event& event) {
+  const auto& run = std::get<Verification>(event.payload);
+  Json json = encode(event.actor);
+  json.update({{"event_id", event.id.hex()},
+               {"ts", unix_ms(event.ts)},
+               {"check", run.check},
+               {"argument", run.argument},
+               {"command", run.command},
+               {"source", run.source},
+               {"passed", run.passed},
+               {"exit", run.exit},
+               {"timed_out", run.timed_out},
+               {"tree", run.tree},
+               {"commit", run.commit},
+               {"took_ms", run.took.count()},
+               {"output", run.output}});
+  return json;
+}
+
 Json encode_signed(const Event& event) {
   Json json = encode(event);
   json["signed"] = event.line;

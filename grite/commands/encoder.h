@@ -37,6 +37,8 @@ class Encoder {
 Json encode(const Actor& actor);
 Json encode(const std::vector<TaskId>& tasks);
 Json encode(const Event& event);
+/// The facts of a `verification` event, side by side with its author and time.
+Json encode_verification(const Event& event);
 /// With the exact line of the log, so that a reader can verify it.
 Json encode_signed(const Event& event);
 

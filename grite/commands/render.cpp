@@ -118,6 +118,25 @@ std::string claim_text(const Page& page, const Json& claim) {
                      id.substr(0, 8), string_at(claim, "scope"));
 }
 
+std::string verification_text(const Json& verification) {
+  const auto is_set = [&](const char* name) { return verification.value(name, Json()) == true; };
+  std::string result = "failed with exit " + verification.value("exit", Json(0)).dump();
+  if (is_set("timed_out")) result = "timed out";
+  if (is_set("passed")) result = "passed";
+  const Json took = verification.value("took_ms", Json());
+  return fmt::format(
+      "check {} {}{}", string_at(verification, "check"), result,
+      took.is_number_integer() ? " after " + format_duration(Duration{took.get<std::int64_t>()}) : "");
+}
+
+std::string_view last_lines(std::string_view text, std::size_t count) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  for (std::size_t start = text.size(); start > 0; --start) {
+    if (text[start - 1] == '\n' && --count == 0) return text.substr(start);
+  }
+  return text;
+}
+
 void event_row(const Json& event, Page& page, bool with_subject) {
   const std::string kind = event.at("kind");
   const std::string subject = event.at("subject");

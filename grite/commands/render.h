@@ -22,6 +22,12 @@ Text task_text(const Page& page, const Json& task, const Span& lead = {});
 /// Whose it is, until when, and how far it reaches.
 std::string claim_text(const Page& page, const Json& claim);
 
+/// `check unit failed with exit 1 after 3s`
+std::string verification_text(const Json& verification);
+
+/// The last `count` lines of `text`, without the white space at its end.
+std::string_view last_lines(std::string_view text, std::size_t count);
+
 /// Time, actor, kind, the task unless `with_subject` is false, and what the event says.
 void event_row(const Json& event, Page& page, bool with_subject);
 

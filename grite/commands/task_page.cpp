@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "grite/commands/handover.h"
 #include "grite/commands/render.h"
 
 namespace grite {
@@ -109,6 +110,7 @@ void render_task_page(const Json& data, Page& page) {
     heading(page, "Reason for closing");
     page.paragraph(text_or_empty(closed.at("reason")), 2);
   }
+  render_handover(data.at("handover"), page);
   if (!data.at("parent").is_null()) related_tasks(page, "Part of", Json::array({data.at("parent")}));
   related_tasks(page, "Blocked by", data.at("blockers"));
   related_tasks(page, "Children", data.at("children"));

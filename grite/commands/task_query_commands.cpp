@@ -1,6 +1,7 @@
 #include <set>
 
 #include "grite/commands/claiming.h"
+#include "grite/commands/handover.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/series.h"
@@ -71,8 +72,9 @@ Reply show_task(Context& context) {
   const TaskId id = context.task();
   const Encoder encoder = context.encoder();
   Json data;
+  Entry entry;
   context.engine().read([&](const View& view) {
-    const Entry entry = view.entry(subject_of(id)).value();
+    entry = view.entry(subject_of(id)).value();
     const Json parents = entry.task.parent ? summaries(view, encoder, {*entry.task.parent}) : Json::array();
     data = {{"task", encoder.full_task(entry)},
             {"parent", parents.empty() ? Json() : parents.front()},
@@ -81,6 +83,7 @@ Reply show_task(Context& context) {
             {"dependents", summaries(view, encoder, view.dependents(id))}};
     add_history(view, entry.subject, data);
   });
+  data["handover"] = handover(context, entry);
   return {.data = std::move(data)};
 }
 
