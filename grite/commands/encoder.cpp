@@ -135,6 +135,10 @@ Json Encoder::claim(const Entry& entry) const {
   json["expired"] = !turn->live(now_);
   json["branch"] = terms.branch;
   json["worktree"] = terms.worktree;
+  if (entry.subject.starts_with(kPathPrefix)) {
+    json["path"] = entry.subject.substr(kPathPrefix.size());
+    json["file"] = terms.file;
+  }
   return json;
 }
 
@@ -195,7 +199,7 @@ Json encode_verification(const Event& event) {
                {"timed_out", run.timed_out},
                {"tree", run.tree},
                {"commit", run.commit},
-               {"took_ms", run.took.count()},
+               {"duration_ms", run.took.count()},
                {"output", run.output}});
   return json;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "grite/base/text.h"
+#include "grite/commands/checking.h"
 #include "grite/commands/claiming.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
@@ -40,8 +41,9 @@ void add_next(Context& context, Json& data) {
 }
 
 Reply finish(Context& context, const Held& held, const Request& request) {
-  const Outcome outcome = context.perform(request);
+  const auto [outcome, verification] = perform_checked(context, held.subject, request);
   Json data = {{"task", context.encoder().task(context.entry_after(outcome, held.subject))},
+               {"verification", verification ? encode_verification(*verification) : Json()},
                {"next", nullptr}};
   if (context.args().has("--next")) add_next(context, data);
   return {.data = std::move(data)};
@@ -69,9 +71,14 @@ void render_next(const Json& data, Page& page) {
   }
 }
 
+void render_verification(const Json& data, Page& page) {
+  if (!data.at("verification").is_null()) page.line({{"  " + verification_text(data.at("verification"))}});
+}
+
 void render_submitted(const Json& data, Page& page) {
   const Json& task = data.at("task");
   page.line(task_text(page, task, {"Submitted", Style::good}));
+  render_verification(data, page);
   page.hint(fmt::format("it blocks others until `grite close {}` accepts it", page.short_id(task.at("id"))));
   render_next(data, page);
 }
@@ -79,6 +86,7 @@ void render_submitted(const Json& data, Page& page) {
 void render_closed(const Json& data, Page& page) {
   const Json& closed = data.at("task").at("closed");
   page.line(task_text(page, data.at("task"), {"Closed", Style::good}));
+  render_verification(data, page);
   if (closed.is_object() && closed.at("provisional"))
     page.hint("the close is provisional until `grite sync` confirms it");
   render_next(data, page);
@@ -88,13 +96,14 @@ void render_closed(const Json& data, Page& page) {
 
 std::vector<Command> finish_commands() {
   constexpr std::string_view kReturns =
-      "`task`, and `next` (`task`, `claim`) or null; when --next finds nothing ready, `counts`";
+      "`task`, `verification` or null, and `next` (`task`, `claim`) or null; when --next finds nothing "
+      "ready, `counts`";
   return {
       {.name = "submit",
        .summary = "End your claim and mark the work as awaiting review",
-       .description =
-           "It records the worktree's branch and commit. The task stays open, and blocks others, until "
-           "`grite close` accepts it or `grite task reopen` hands it out again.",
+       .description = "It runs the task's check, as `close` does, and records the worktree's branch and "
+                      "commit. The task stays open, and blocks others, until "
+                      "`grite close` accepts it or `grite task reopen` hands it out again.",
        .parameters = {kTaskId,
                       {"--url", Type::text, "URL", "Where the review is"},
                       kClaimId,
@@ -110,10 +119,13 @@ std::vector<Command> finish_commands() {
        .summary = "Mark a task as done",
        .description =
            "Anyone may close a task that is not claimed; only its holder may close one that is. With "
-           "--next, the close stands even if no other task can be claimed.",
+           "--next, the close stands even if no other task can be claimed. If the task names a check and was "
+           "not submitted, the check runs first, in this worktree; exit 7 means that it failed or is not "
+           "defined.",
        .parameters = {kTaskId,
                       {"--reason", Type::text, "TEXT", "What was done, or why nothing was"},
-                      {"--force", Type::flag, "", "Close it whoever holds it; the log says so"},
+                      {"--force", Type::flag, "",
+                       "Close it whoever holds it, with no check; the log says so"},
                       kClaimId,
                       kNext,
                       kNextLabel,

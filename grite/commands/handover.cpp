@@ -181,7 +181,7 @@ Json handover(Context& context, const Entry& entry) {
   if (!entry.closed() && !is_on_first_claim(entry)) {
     context.engine().read([&](const View& view) {
       turns = newest_events(view, entry.subject, {"claim", "release", "submit", "close"});
-      if (!entry.task.check.empty()) runs = newest_events(view, entry.subject, {"verification"});
+      runs = newest_events(view, entry.subject, {"verification"});
     });
   } else if (!entry.task.origin) {
     return nullptr;

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "grite/commands/display.h"
 #include "grite/commands/encoder.h"
 #include "grite/commands/page.h"
+#include "grite/commands/render.h"
+#include "grite/state/path_holds.h"
 
 namespace grite {
 namespace {
@@ -21,8 +24,21 @@ struct Wording {
   std::string hint;
 };
 
-/// `4f2a91c0 "Fix the softmax tail"`
+/// The glob, if the subject is a path.
+std::optional<std::string> path_in(const Subject& subject) {
+  if (!subject.starts_with(kPathPrefix)) return std::nullopt;
+  return subject.substr(kPathPrefix.size());
+}
+
+/// What names the subject on a command line.
+std::string argument_for(const View& view, const Subject& subject) {
+  const auto path = path_in(subject);
+  return path ? "path " + shell_word(":/" + printable(*path)) : short_id(view, subject);
+}
+
+/// `4f2a91c0 "Fix the softmax tail"`, or `path src/parser`.
 std::string mention(const View& view, const Subject& subject) {
+  if (const auto path = path_in(subject)) return "path " + printable(*path);
   const auto entry = view.entry(subject);
   if (!entry || !entry->is_task) return subject;
   const std::string title = printable(entry->task.title);
@@ -38,6 +54,25 @@ std::string mention_blockers(const View& view, const std::vector<TaskId>& blocke
   if (blockers.size() > names.size())
     names.push_back(fmt::format("and {} more", blockers.size() - names.size()));
   return names.empty() ? "other tasks" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+bool is_overlap(const Event& event, const Collision& collision) {
+  return !collision.contested.empty() && collision.contested != event.subject;
+}
+
+/// The subject whose paths are in the way of `event`'s; for a task, with the first of them that is.
+std::string mention_contested(const View& view, const Event& event, const Collision& collision) {
+  const auto globs_in = [&](const Subject& subject) {
+    return globs_of(view.entry(subject).value_or(Entry{subject}), {});
+  };
+  std::string contested = mention(view, collision.contested);
+  if (path_in(collision.contested)) return contested;
+  const std::vector<Glob> wanted = globs_in(event.subject);
+  for (const Glob& held : globs_in(collision.contested)) {
+    if (std::ranges::any_of(wanted, [&](const Glob& glob) { return overlap(glob, held); }))
+      return fmt::format("path {} of {}", printable(held.text), contested);
+  }
+  return contested;
 }
 
 std::string holder_name(const Collision& collision) {
@@ -58,17 +93,44 @@ std::string successor(const Collision& collision) {
 
 std::string hint_for_held(const Event& event, const Collision& collision, const std::string& id) {
   const bool is_own = collision.holder && collision.holder->id == event.actor.id;
+  if (is_own && is_overlap(event, collision)) {
+    return fmt::format("that claim is your own; to claim these paths instead, first `grite release {}`", id);
+  }
   if (collision.action == Action::claim && is_own) {
     return fmt::format(
         "extend the lease with `grite renew {}`; if another agent shares this actor, give each its own "
         "--actor",
         id);
   }
-  if (collision.action == Action::claim) return kTakeAnother;
+  if (collision.action == Action::claim)
+    return fmt::format("{}, or queue with --wait",
+                       path_in(event.subject) ? "work on other files" : kTakeAnother);
   if (collision.action == Action::close) {
     return fmt::format("leave it to its holder, or overrule them with `grite close {} --force`", id);
   }
   return fmt::format("only its holder may do that; `grite release --force {}` takes the claim away", id);
+}
+
+Wording held_wording(const View& view, const Event& event, const Collision& collision, Timestamp now) {
+  std::string what = mention(view, event.subject);
+  const bool overlaps = is_overlap(event, collision);
+  if (overlaps) what += fmt::format(" overlaps {}, which", mention_contested(view, event, collision));
+  return {
+      fmt::format("{} is held by {}{}", what, holder_name(collision), time_left(collision, now)),
+      hint_for_held(event, collision, argument_for(view, overlaps ? collision.contested : event.subject))};
+}
+
+Wording fenced_wording(const View& view, const Event& event, const Collision& collision) {
+  const std::string why = is_overlap(event, collision)
+                              ? fmt::format("your lease ran out, and {} now holds {}", holder_name(collision),
+                                            mention_contested(view, event, collision))
+                              : "your claim has ended" + successor(collision);
+  return {
+      fmt::format("you are fenced from {}: {}", mention(view, event.subject), why),
+      path_in(event.subject)
+          ? "stop editing those files until you have claimed them again"
+          : fmt::format("stop working on it; leave what you found with `grite task comment {} --body TEXT`",
+                        short_id(view, event.subject))};
 }
 
 Wording wording(const View& view, const Event& event, const Collision& collision, Timestamp now) {
@@ -76,17 +138,10 @@ Wording wording(const View& view, const Event& event, const Collision& collision
   const std::string id = short_id(view, event.subject);
   const std::string holder = holder_name(collision);
   switch (collision.reason) {
-    case Reason::held: {
-      const bool overlaps = !collision.contested.empty() && collision.contested != event.subject;
-      const std::string what =
-          overlaps ? fmt::format("{} overlaps {}, which", task, mention(view, collision.contested)) : task;
-      return {fmt::format("{} is held by {}{}", what, holder, time_left(collision, now)),
-              hint_for_held(event, collision, id)};
-    }
+    case Reason::held:
+      return held_wording(view, event, collision, now);
     case Reason::fenced:
-      return {fmt::format("you are fenced from {}: your claim has ended{}", task, successor(collision)),
-              fmt::format("stop working on it; leave what you found with `grite task comment {} --body TEXT`",
-                          id)};
+      return fenced_wording(view, event, collision);
     case Reason::not_held:
       return {collision.holder ? fmt::format("you do not hold {}: {} does", task, holder)
                                : fmt::format("you do not hold {}", task),
@@ -109,7 +164,19 @@ Wording wording(const View& view, const Event& event, const Collision& collision
     case Reason::overtaken:
       break;
   }
-  return {"your " + describe_loss(view, event), fmt::format("`grite log {}` shows what happened", id)};
+  return {"your " + describe_loss(view, event),
+          fmt::format("`grite log{}` shows what happened", path_in(event.subject) ? "" : " " + id)};
+}
+
+/// How many ready tasks have a path that is held.
+std::int64_t count_passed_over(const View& view, const std::vector<std::string>& labels, Timestamp now) {
+  PathHolds holds(view, now, false);
+  std::int64_t count = 0;
+  view.each_ready({now, labels}, [&](const Entry& entry) {
+    if (holds.overlapping(globs_of(entry, {}), entry.subject) != nullptr) ++count;
+    return true;
+  });
+  return count;
 }
 
 std::string hint_for_none_ready(const Counts& counts, bool has_labels) {
@@ -138,8 +205,10 @@ std::string short_id(const View& view, const Subject& subject) {
 }
 
 Error refusal(const View& view, const Event& event, Timestamp now) {
-  const Wording words = wording(view, event, std::get<Collision>(event.payload), now);
-  return {Exit::conflict, words.message, words.hint, std::make_shared<Json>(encode_collision(view, event))};
+  const auto& collision = std::get<Collision>(event.payload);
+  const Wording words = wording(view, event, collision, now);
+  return {collision.reason == Reason::unchecked ? Exit::check_failed : Exit::conflict, words.message,
+          words.hint, std::make_shared<Json>(encode_collision(view, event))};
 }
 
 Error nothing_ready(const View& view, const std::vector<std::string>& labels, Timestamp now) {
@@ -150,8 +219,15 @@ Error nothing_ready(const View& view, const std::vector<std::string>& labels, Ti
                               : fmt::format("of {}{}, {} held, {} blocked, {} deferred, {} submitted",
                                             counted(counts.open, "open task"), which, counts.held,
                                             counts.blocked, counts.deferred, counts.submitted);
-  return {Exit::not_found, "nothing is ready: " + why, hint_for_none_ready(counts, !labels.empty()),
-          std::make_shared<Json>(encode(counts))};
+  const std::int64_t passed_over = counts.ready > 0 ? count_passed_over(view, labels, now) : 0;
+  auto details = std::make_shared<Json>(encode(counts));
+  (*details)["passed_over"] = passed_over;
+  if (passed_over == 0)
+    return {Exit::not_found, "nothing is ready: " + why, hint_for_none_ready(counts, !labels.empty()),
+            details};
+  return {Exit::not_found,
+          fmt::format("nothing is ready: {}, {} passed over for held paths", why, passed_over),
+          "`grite status` shows who holds them; --wait queues until a task is free", details};
 }
 
 std::string describe_loss(const View& view, const Event& event) {
@@ -165,7 +241,8 @@ Json encode_collision(const View& view, const Event& event) {
   const auto entry = view.entry(event.subject);
   Json json = {{"reason", name_of(collision.reason)},
                {"action", name_of(collision.action)},
-               {"task", event.subject},
+               {"subject", event.subject},
+               {"task", path_in(event.subject) ? Json() : Json(event.subject)},
                {"title", entry && entry->is_task ? Json(entry->task.title) : Json()},
                {"holder", nullptr}};
   if (collision.holder) {
@@ -175,6 +252,7 @@ Json encode_collision(const View& view, const Event& event) {
     holder["expires_ts"] = collision.expires ? Json(unix_ms(*collision.expires)) : Json();
     json["holder"] = std::move(holder);
   }
+  json["contested"] = is_overlap(event, collision) ? Json(collision.contested) : Json();
   json["blockers"] = encode(collision.blockers);
   json["event_id"] = event.id.hex();
   return json;

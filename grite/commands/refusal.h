@@ -13,7 +13,7 @@ namespace grite {
 /// The shortest prefix, of 8 digits or more, that names only this task. Any other subject stays whole.
 std::string short_id(const View& view, const Subject& subject);
 
-/// The conflict that a `collision` event records.
+/// The conflict, or the check that has not passed, that a `collision` event records.
 Error refusal(const View& view, const Event& event, Timestamp now);
 
 /// Why no task with all of `labels` can be handed out.

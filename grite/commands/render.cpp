@@ -57,6 +57,34 @@ std::string lease_gist(const Json& event, const Json& data) {
   return "for " + format_duration(from_unix_ms(expires) - from_unix_ms(event.at("ts")));
 }
 
+std::string waited_gist(const Json& data) {
+  const Json waited = data.value("waited_ms", Json());
+  return waited.is_number_integer() ? "after waiting " + format_duration(Duration{waited.get<std::int64_t>()})
+                                    : "";
+}
+
+/// Who was in the way and, where paths overlap, through which claim.
+std::string obstacle_gist(const Json& data, const Page& page, std::string_view lead) {
+  return prefixed(lead, string_at(data.value("holder", Json()), "actor_name")) +
+         prefixed(" through ", page.short_id(string_at(data, "contested")));
+}
+
+std::string wait_gist(const Json& event, const Json& data, const Page& page) {
+  std::vector<std::string> labels;
+  for (const Json& label : data.value("labels", Json::array())) {
+    if (label.is_string()) labels.push_back(label);
+  }
+  const Json until = data.value("until_ts", Json());
+  return joined_parts({string_at(event, "subject").starts_with("actor:")
+                           ? "for any task" + prefixed(" labelled ", joined_parts(labels, " and "))
+                           : "",
+                       obstacle_gist(data, page, "behind "),
+                       until.is_number_integer()
+                           ? "at most " + format_duration(from_unix_ms(until) - from_unix_ms(event.at("ts")))
+                           : ""},
+                      ", ");
+}
+
 std::string event_gist(const Json& event, const Page& page) {
   const std::string kind = event.at("kind");
   const Json& data = event.at("data");
@@ -71,14 +99,19 @@ std::string event_gist(const Json& event, const Page& page) {
   if (data.contains("add") || data.contains("remove")) return set_change_gist(data, page);
   if (kind == "claim" || kind == "renew") {
     return joined_parts({lease_gist(event, data), prefixed("on ", text("branch")),
-                         when("takes_over", "(takeover)"), when("offline", "(offline)")},
+                         when("takes_over", "(takeover)"), when("offline", "(offline)"), waited_gist(data)},
                         " ");
   }
   if (kind == "release") return joined_parts({text("cause"), prefixed("from ", holder), text("note")}, ", ");
   if (kind == "submit") return joined_parts({text("branch"), text("url")}, " ");
   if (kind == "close") return joined_parts({when("forced", "forced"), text("reason")}, ", ");
-  if (kind == "collision")
-    return fmt::format("{} refused: {}{}", text("action"), text("reason"), prefixed(", by ", holder));
+  if (kind == "collision") {
+    return joined_parts({fmt::format("{} refused: {}", text("action"), text("reason")),
+                         obstacle_gist(data, page, "by "), waited_gist(data)},
+                        ", ");
+  }
+  if (kind == "verification") return verification_text(data);
+  if (kind == "wait") return wait_gist(event, data, page);
   if (kind == "import") return joined_parts({text("format"), text("file")}, " from ");
   return "";
 }
@@ -123,10 +156,19 @@ std::string verification_text(const Json& verification) {
   std::string result = "failed with exit " + verification.value("exit", Json(0)).dump();
   if (is_set("timed_out")) result = "timed out";
   if (is_set("passed")) result = "passed";
-  const Json took = verification.value("took_ms", Json());
+  const Json took = verification.value("duration_ms", Json());
   return fmt::format(
       "check {} {}{}", string_at(verification, "check"), result,
       took.is_number_integer() ? " after " + format_duration(Duration{took.get<std::int64_t>()}) : "");
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/@";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
 }
 
 std::string_view last_lines(std::string_view text, std::size_t count) {

@@ -25,6 +25,9 @@ std::string claim_text(const Page& page, const Json& claim);
 /// `check unit failed with exit 1 after 3s`
 std::string verification_text(const Json& verification);
 
+/// `text` as one word of a shell command, for a hint that can be pasted.
+std::string shell_word(std::string_view text);
+
 /// The last `count` lines of `text`, without the white space at its end.
 std::string_view last_lines(std::string_view text, std::size_t count);
 

@@ -31,6 +31,7 @@ std::string_view nearest(std::string_view typed, std::span<const std::string_vie
 // The rows, each defined beside its handler. A new command goes in one of these, or adds one to `areas`.
 std::vector<Command> claim_commands();
 std::vector<Command> finish_commands();
+std::vector<Command> path_commands();
 std::vector<Command> task_create_commands();
 std::vector<Command> task_query_commands();
 std::vector<Command> task_edit_commands();

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "grite/commands/pathspec.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -12,8 +13,10 @@ Reply create_task(Context& context) {
   Create create{.fields = fields_given(context),
                 .labels = context.args().all("--label"),
                 .blocked_by = blockers_given(context)};
-  for (const std::string& glob : context.args().all("--path")) {
-    create.paths.push_back(path_from_root(glob, context.cwd(), context.repository().root()));
+  for (const Glob& glob :
+       globs_from_root(context.args().all("--path"), context.cwd(), context.repository().root())) {
+    create.paths.push_back(glob.text);
+    if (glob.file) create.files.push_back(glob.text);
   }
   const Outcome outcome =
       context.perform(CreateRequest{context.world().random_id<TaskId>(), std::move(create)});
@@ -42,10 +45,10 @@ std::vector<Command> task_create_commands() {
                       {"--priority", Type::priority, "0-4", "0 is the most urgent (default: 2)"},
                       {"--blocked-by", Type::task, "ID", "A task that must close first", Occurs::any},
                       {"--parent", Type::task, "ID", "The task that this one is part of"},
-                      {"--path", Type::word, "GLOB", "Files that it will touch, from the current directory",
+                      {"--path", Type::word, "GLOB", "Files to claim with it, from the current directory",
                        Occurs::any},
-                      {"--check", Type::text, "NAME", "The name of its check"},
-                      {"--check-arg", Type::text, "TEXT", "The check's argument"}},
+                      {"--check", Type::text, "NAME", "The check that must pass before it closes"},
+                      {"--check-arg", Type::text, "TEXT", "The check's argument, its $1"}},
        .examples = {{"An urgent bug",
                      "grite task create --title \"Fix the softmax tail\" --label bug --priority 0"},
                     {"Work that must wait for it",

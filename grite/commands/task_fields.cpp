@@ -1,7 +1,5 @@
 #include "grite/commands/task_fields.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace grite {
@@ -26,21 +24,6 @@ std::vector<TaskId> blockers_given(Context& context) {
     if (std::ranges::count(blockers, blocker) == 0) blockers.push_back(blocker);
   }
   return blockers;
-}
-
-std::string path_from_root(const std::string& glob, const std::filesystem::path& cwd,
-                           const std::filesystem::path& root) {
-  std::filesystem::path relative = (cwd / glob).lexically_normal().lexically_relative(root);
-  const auto is_outside = [&] { return relative.empty() || *relative.begin() == ".."; };
-  // It may yet lead into the repository through a symbolic link.
-  if (is_outside()) relative = std::filesystem::relative(cwd / glob, root);
-  if (is_outside()) {
-    throw Error(Exit::bad_input, fmt::format("{} is outside the repository at {}", glob, root.string()),
-                "a path is relative to the current directory, as in git");
-  }
-  std::string text = relative.generic_string();
-  if (text.ends_with('/')) text.pop_back();
-  return text == "." ? "**" : text;
 }
 
 }  // namespace grite

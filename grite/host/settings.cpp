@@ -10,12 +10,13 @@ namespace grite {
 namespace {
 
 constexpr Duration kDefaultRemoteTimeout{30'000};
+constexpr Duration kDefaultCheckTimeout = std::chrono::minutes{10};
 
 Error bad_setting(std::string_view key, std::string_view value, std::string_view wanted) {
   return {Exit::bad_input,
           std::string(key) + " is '" + to_utf8(value) + "', but must be " + std::string(wanted),
-          key.starts_with("grite.") ? "correct it in git config or in .griteconfig"
-                                    : "correct or unset the variable"};
+          key.find('.') != std::string_view::npos ? "correct it in git config or in .griteconfig"
+                                                  : "correct or unset the variable"};
 }
 
 /// An empty value takes back one that was set before.
@@ -46,13 +47,16 @@ std::string read_ref_prefix(const Config& config) {
   throw bad_setting("grite.refPrefix", written, "a ref name such as refs/grite or refs/heads/grite");
 }
 
-std::optional<Duration> read_duration(const Config& config, std::string_view key) {
-  const auto text = grite_value(config, key);
-  if (!text) return std::nullopt;
+std::optional<Duration> duration_setting(std::string_view key, const std::optional<std::string>& text) {
+  if (!text || text->empty()) return std::nullopt;
   const auto duration = parse_duration(*text);
   if (!duration || *duration == Duration{})
     throw bad_setting(key, *text, "a duration such as 90s, 30m or 2h");
   return duration;
+}
+
+std::optional<Duration> read_duration(const Config& config, std::string_view key) {
+  return duration_setting(key, grite_value(config, key));
 }
 
 bool read_sync_always(const Config& config, const Environment& env) {
@@ -91,6 +95,22 @@ std::optional<RemoteChoice> choose_remote(const Config& config) {
                 "set it to the name or the URL of a remote, in git config or in .griteconfig");
   }
   return RemoteChoice{.url = *wanted, .trusted = last_value(config.git, "grite.remote").has_value()};
+}
+
+/// The refs whose `.griteconfig` counts as the default branch's, the most trusted first. Some may not exist.
+std::vector<std::string> judging_refs(const Repository& repository, const Config& config,
+                                      const Environment& env) {
+  // Not `grite.remote`: the work tree may set that, and so choose its own judge.
+  const std::string remote = usual_remote_name(config).value_or("origin");
+  const std::string tracking = "refs/remotes/" + remote + "/";
+  if (const auto branch = default_branch(repository, env, remote)) {
+    if (!branch->starts_with(tracking)) return {*branch};
+    return {*branch, "refs/heads/" + branch->substr(tracking.size())};
+  }
+  std::vector<std::string> refs = {"refs/heads/" +
+                                   last_value(config.git, "init.defaultBranch").value_or("trunk")};
+  if (!repository.worktree.empty()) refs.emplace_back("main-worktree/HEAD");
+  return refs;
 }
 
 }  // namespace
@@ -168,22 +188,25 @@ bool Settings::sync_always() const {
 }
 
 std::optional<CheckCommand> Settings::check(std::string_view name, const Environment& env) const {
-  const std::string key = "check." + std::string(name) + ".command";
-  const auto in = [&](const std::vector<ConfigEntry>& entries,
-                      CheckSource source) -> std::optional<CheckCommand> {
-    const std::string command = last_value(entries, key).value_or("");
-    if (command.empty()) return std::nullopt;
-    return CheckCommand{command, source};
-  };
-  const Repository& repository = values_->repository;
   const Config& config = values_->config;
-  if (auto found = in(config.git, CheckSource::git_config)) return found;
-  // Not `grite.remote`: the work tree may set that, and so choose its own judge.
-  if (const auto branch = default_branch(repository, env, usual_remote_name(config).value_or("origin"))) {
-    if (auto found = in(read_committed_config(repository, env, *branch), CheckSource::default_branch))
-      return found;
+  std::vector<std::pair<CheckSource, std::vector<ConfigEntry>>> sources = {
+      {CheckSource::git_config, config.git}};
+  for (const std::string& ref : judging_refs(values_->repository, config, env))
+    sources.emplace_back(CheckSource::default_branch, read_committed_config(values_->repository, env, ref));
+  sources.emplace_back(CheckSource::work_tree, config.project);
+
+  const std::string section = "check." + std::string(name);
+  for (const auto& [source, entries] : sources) {
+    const std::string command = last_value(entries, section + ".command").value_or("");
+    if (command.empty()) continue;
+    auto timeout = duration_setting(section + ".timeout", last_value(entries, section + ".timeout"));
+    for (const auto& [other, settings] : sources) {
+      if (!timeout && (other != CheckSource::work_tree || other == source))
+        timeout = duration_setting("grite.checkTimeout", last_value(settings, "grite.checkTimeout"));
+    }
+    return CheckCommand{command, source, timeout.value_or(kDefaultCheckTimeout)};
   }
-  return in(config.project, CheckSource::work_tree);
+  return std::nullopt;
 }
 
 }  // namespace grite

@@ -31,6 +31,7 @@ std::string_view to_string(CheckSource source);
 struct CheckCommand {
   std::string command;
   CheckSource source = CheckSource::git_config;
+  Duration timeout{};
 };
 
 /// A worktree's settings: git config over `.griteconfig`. Cheap to copy; any thread may read.
@@ -61,7 +62,8 @@ class Settings {
   bool sync_always() const;
 
   /// `check.NAME.command` from git config, else from `.griteconfig` as committed on the default branch, else
-  /// from the work tree's. It asks git each time.
+  /// from the work tree's. Its limit is `check.NAME.timeout` from the same place, else `grite.checkTimeout`,
+  /// which the work tree sets only for its own checks. It asks git each time.
   std::optional<CheckCommand> check(std::string_view name, const Environment& env) const;
 
  private:

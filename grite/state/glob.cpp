@@ -138,13 +138,21 @@ std::vector<NamePattern> read_glob(const Glob& glob) {
   std::vector<NamePattern> patterns;
   patterns.reserve(names.size() + 1);
   for (const std::string_view name : names) patterns.push_back(read_name(name, glob.file));
-  const bool is_folder = names.empty() || glob.text.ends_with('/') || names.back() == "*" ||
-                         names.back().find_first_of("*?") == std::string_view::npos;
+  const bool is_folder =
+      names.empty() || glob.text.ends_with('/') || names.back() == "*" || !has_wildcard(names.back());
   if (is_folder && !glob.file) patterns.push_back({.repeats = true});
   return patterns;
 }
 
 }  // namespace
+
+bool has_wildcard(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '*' || text[i] == '?') return true;
+    if (text[i] == '\\') ++i;
+  }
+  return false;
+}
 
 bool overlap(const Glob& a, const Glob& b) {
   return a.text == b.text || patterns_meet(read_glob(a), read_glob(b), names_meet);

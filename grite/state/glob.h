@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace grite {
 
@@ -14,6 +15,9 @@ struct Glob {
   /// It is the name of one file: nothing in it is special, and nothing is below it.
   bool file = false;
 };
+
+/// Whether it has a `*` or a `?` that is not quoted.
+bool has_wildcard(std::string_view text);
 
 /// Whether some path could belong to both. It looks at no disk.
 bool overlap(const Glob& a, const Glob& b);
