@@ -28,6 +28,12 @@ if(GRITE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# Sanitizers need the dynamic loader, and some systems have no static C or C++ library.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static GRITE_CAN_LINK_STATICALLY)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

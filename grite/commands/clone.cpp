@@ -1,5 +1,6 @@
 #include "grite/commands/clone.h"
 
+#include "grite/commands/context.h"
 #include "grite/log/git_store.h"
 
 namespace grite {
@@ -22,9 +23,18 @@ Settings Clone::settings(const Repository& repository, const Environment& env) {
   return loaded;
 }
 
-Clone& Clones::open(const Repository& repository) {
+Clone& Clones::open(const std::filesystem::path& grite_dir) {
+  if (!only_.empty() && grite_dir.native() != only_.native()) throw NeedsOwnProcess{};
   const std::scoped_lock lock(mutex_);
-  return open_.try_emplace(repository.grite_dir, repository.grite_dir, world_).first->second;
+  return open_.try_emplace(grite_dir, grite_dir, world_).first->second;
+}
+
+std::vector<std::filesystem::path> Clones::opened() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::filesystem::path> dirs;
+  dirs.reserve(open_.size());
+  for (const auto& [dir, clone] : open_) dirs.push_back(dir);
+  return dirs;
 }
 
 }  // namespace grite

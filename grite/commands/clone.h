@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "grite/engine/engine.h"
 #include "grite/host/settings.h"
@@ -33,14 +34,19 @@ class Clone {
 /// The clones that this process has opened. Any thread may call.
 class Clones {
  public:
-  explicit Clones(World& world) : world_(world) {}
+  /// A daemon names the `only` grite directory that it serves. Opening another throws NeedsOwnProcess.
+  explicit Clones(World& world, std::filesystem::path only = {}) : world_(world), only_(std::move(only)) {}
 
   World& world() { return world_; }
   /// The result lasts as long as this does.
-  Clone& open(const Repository& repository);
+  Clone& open(const std::filesystem::path& grite_dir);
+  Clone& open(const Repository& repository) { return open(repository.grite_dir); }
+  /// Their grite directories.
+  std::vector<std::filesystem::path> opened();
 
  private:
   World& world_;
+  std::filesystem::path only_;
   std::mutex mutex_;
   /// By the grite directory.
   std::map<std::filesystem::path, Clone> open_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "grite/commands/background.h"
 #include "grite/commands/context.h"
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
@@ -12,13 +13,18 @@ namespace {
 Json sync_json(Context& context) {
   const SyncState state = context.engine().sync_state();
   const Caller& caller = context.caller();
+  const SyncRecord record = SyncRecord::load(context.clone().store());
   const auto time = [](const std::optional<Timestamp>& at) { return at ? Json(unix_ms(*at)) : Json(); };
   return {{"remote", caller.remote ? Json(caller.remote->name()) : Json()},
           {"joined", state.joined && !caller.standalone},
           {"unsent", state.unsent},
           {"unsent_since_ts", time(state.unsent_since)},
           {"pending", state.pending},
-          {"last_fetch_ts", time(state.last_fetch)}};
+          {"last_fetch_ts", time(state.last_fetch)},
+          {"background",
+           {{"last_success_ts", time(record.last_success)},
+            {"last_error", record.error.empty() ? Json() : Json(record.error)},
+            {"next_try_ts", record.next_try > context.now() ? time(record.next_try) : Json()}}}};
 }
 
 std::string sync_text(const Json& sync, const Page& page) {
@@ -64,7 +70,18 @@ Json claims_json(const View& view, const Encoder& encoder) {
   return claims;
 }
 
+void warn_of_background_faults(Context& context) {
+  if (auto warning = stalled_sync_warning(context.clone().store(), context.engine(), context.now()))
+    context.warn(*std::move(warning));
+  try {
+    DaemonSettings::from(context.settings());
+  } catch (const Error& error) {
+    context.warn(error.what());
+  }
+}
+
 Reply show_status(Context& context) {
+  warn_of_background_faults(context);
   const Encoder encoder = context.encoder();
   Json data = {{"actor", encode(context.caller().signer->actor())}, {"sync", sync_json(context)}};
   context.engine().read([&](const View& view) {
@@ -97,6 +114,18 @@ void render_claim_row(const Json& claim, Page& page) {
            2);
 }
 
+void render_background(const Json& background, Page& page) {
+  if (!background.at("last_error").is_null()) {
+    const Json& next = background.at("next_try_ts");
+    page.line({{"sync    ", Style::dim},
+               {next.is_null() ? "failed" : "failing, next try " + page.relative(next), Style::warning},
+               {": " + background.at("last_error").get<std::string>()}});
+  } else if (!background.at("last_success_ts").is_null()) {
+    page.line({{"sync    ", Style::dim},
+               {"in the background, " + page.relative(background.at("last_success_ts"))}});
+  }
+}
+
 void render_status(const Json& data, Page& page) {
   const std::string digest = data.at("digest");
   page.line({{"actor   ", Style::dim}, {data.at("actor").at("actor_name"), Style::actor}});
@@ -104,6 +133,7 @@ void render_status(const Json& data, Page& page) {
   page.line(
       {{"log     ", Style::dim}, {counted(data.at("events"), "event") + ", digest " + digest.substr(0, 12)}});
   page.line({{"remote  ", Style::dim}, {sync_text(data.at("sync"), page)}});
+  render_background(data.at("sync").at("background"), page);
   if (data.at("claims").empty()) return;
   page.line();
   page.line({{"Claims", Style::bold}});
@@ -134,6 +164,8 @@ Reply sync_clone(Context& context) {
                     : "add one with `git remote add origin URL`, or set grite.remote to a name or URL");
   }
   const SyncReport report = context.engine().sync(context.caller());
+  if (const SyncRecord record = SyncRecord::load(context.clone().store()); !record.error.empty())
+    SyncRecord{.last_success = record.last_success}.save(context.clone().store());
   return {.data = {{"remote", context.caller().remote->name()},
                    {"pulled", report.pulled},
                    {"pushed", report.pushed},
@@ -181,7 +213,8 @@ std::vector<Command> clone_commands() {
        .returns =
            "`actor`, `claims` (each a claim with `subject`, `task_id` and `title`), `counts`, `events` (a "
            "number), "
-           "`digest`, `sync` (`remote`, `joined`, `unsent`, `unsent_since_ts`, `pending`, `last_fetch_ts`)",
+           "`digest`, `sync` (`remote`, `joined`, `unsent`, `unsent_since_ts`, `pending`, `last_fetch_ts`, "
+           "and `background` with `last_success_ts`, `last_error` and `next_try_ts`)",
        .handler = show_status,
        .render = render_status},
       {.name = "sync",

@@ -34,6 +34,7 @@ Json count_set_aside(Context& context) {
 }
 
 Reply doctor(Context& context) {
+  context.need_own_process();
   const bool fixes = context.args().has("--fix");
   context.caller();
   if (fixes) repair(context);
@@ -74,6 +75,7 @@ void render_report(const Json& report, Page& page) {
 }
 
 Reply rebuild_view(Context& context) {
+  context.need_own_process();
   context.engine().rebuild();
   Json data;
   context.engine().read([&](const View& view) {

@@ -8,6 +8,7 @@ namespace {
 
 Reply show_log(Context& context) {
   const Arguments& args = context.args();
+  if (!args.has("id") && !args.has("--limit")) context.need_own_process();
   EventFilter filter{.since = args.moment("--since", context.now()),
                      .by = args.text("--by"),
                      .limit = args.count("--limit")};

@@ -60,7 +60,7 @@ const std::vector<Area>& areas() {
       area_of("Work", {claim_commands, finish_commands, path_commands}),
       area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands}),
       area_of("The log", {clone_commands, log_commands, transfer_commands}),
-      area_of("Upkeep", {doctor_commands, help_commands}),
+      area_of("Upkeep", {daemon_commands, doctor_commands, help_commands}),
   };
   return table;
 }

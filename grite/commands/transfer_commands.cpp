@@ -13,6 +13,7 @@ namespace grite {
 namespace {
 
 Reply import_tasks(Context& context) {
+  context.need_own_process();
   const Arguments& args = context.args();
   const std::string name = args.get("file");
   const std::string bytes = read_argument_file(context, name, kImportLimit);
@@ -66,6 +67,7 @@ Document export_document(const std::string& format, const Encoder& encoder) {
 }
 
 Reply export_log(Context& context) {
+  context.need_own_process();
   const Arguments& args = context.args();
   const std::string format = args.text("--format").value_or("json");
   const std::string name = args.text("--out").value_or("-");

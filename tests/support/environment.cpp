@@ -14,6 +14,8 @@ constexpr std::string_view kGitConfig = R"([user]
   email = test@example.invalid
 [init]
   defaultBranch = main
+[grite]
+  syncInterval = off
 )";
 
 bool is_personal(std::string_view name) {

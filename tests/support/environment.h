@@ -8,8 +8,9 @@
 namespace grite::test {
 
 /// Cuts this process and its children off from the person who runs it: a new HOME, a git identity of its own,
-/// `main` as the default branch, and no other GIT_* or GRITE_* variable. The one that stays is
-/// GRITE_NO_DAEMON, by which ctest chooses how grite runs. Every test starts so; a second call does nothing.
+/// `main` as the default branch, no background sync, and no other GIT_* or GRITE_* variable. The one that
+/// stays is GRITE_NO_DAEMON, by which ctest chooses how grite runs. Every test starts so; a second call does
+/// nothing.
 void isolate_environment();
 
 /// The `grite` that was built with these tests.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,6 +11,7 @@ namespace grite::test {
 using Path = std::filesystem::path;
 
 /// A new, empty folder outside any repository, removed with this object unless KEEP_SCRATCH is set.
+/// The daemons of the repositories in it end with it.
 class Scratch {
  public:
   Scratch();
@@ -23,6 +26,9 @@ class Scratch {
  private:
   Path path_;
 };
+
+/// The process that serves this grite directory, or 0.
+pid_t daemon_in(const Path& grite_dir);
 
 /// Throws if the file cannot be read.
 std::string read_file(const Path& file);

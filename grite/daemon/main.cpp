@@ -1,0 +1,86 @@
+#include <unistd.h>
+
+#include "grite/client/programs.h"
+#include "grite/client/streams.h"
+#include "grite/commands/run.h"
+#include "grite/daemon/server.h"
+#include "grite/log/maintenance.h"
+#include "grite/os/file.h"
+#include "grite/os/system_world.h"
+
+namespace grite {
+namespace {
+
+constexpr Duration kBetweenRepacks = std::chrono::minutes{1};
+
+/// This process's own standard streams.
+class StandardConsole final : public Console {
+ public:
+  void write(Channel channel, std::string_view text) override {
+    write_all(fd_of(channel), text, channel == Channel::out ? "standard output" : "standard error");
+  }
+
+  std::size_t read(std::span<char> buffer) override { return read_standard_input(buffer); }
+  bool is_terminal(Channel channel) override { return ::isatty(fd_of(channel)) == 1; }
+  std::size_t width() override { return terminal_width(); }
+
+ private:
+  static int fd_of(Channel channel) { return channel == Channel::out ? STDOUT_FILENO : STDERR_FILENO; }
+};
+
+/// Leaves a repack behind if the store needs one, unless one was started lately.
+void start_repack(const std::filesystem::path& grite_dir, Timestamp now) {
+  try {
+    if (!needs_repack(grite_dir)) return;
+    const std::filesystem::path mark = grite_dir / "repack-started";
+    const Timestamp last = from_unix_ms(stamp_file(mark).changed_ns / 1'000'000);
+    const auto core = find_sibling(kCoreProgram);
+    if (!core || std::chrono::abs(now - last) < kBetweenRepacks) return;
+    replace_file(mark, "");
+    start_detached(*core, {std::string(kRepackRole), grite_dir.native()});
+  } catch (const std::exception&) {
+    // The command has been answered. The next one tries again.
+  }
+}
+
+int run_repack(const std::filesystem::path& grite_dir) {
+  try {
+    repack(grite_dir, Environment::of_process());
+    return 0;
+  } catch (const Error& error) {
+    return static_cast<int>(error.exit());
+  }
+}
+
+int run_once(std::vector<std::string> argv, std::optional<RequestId> retried) {
+  StandardConsole console;
+  SystemWorld world;
+  Clones clones(world);
+  // A directory that has been deleted leaves this empty, which only a command that needs it minds.
+  std::error_code fault;
+  const std::filesystem::path cwd = std::filesystem::current_path(fault);
+  const int code = run({.argv = std::move(argv),
+                        .cwd = cwd,
+                        .env = Environment::of_process(),
+                        .console = console,
+                        .request = retried,
+                        .retry = retried.has_value(),
+                        .pid = ::getpid(),
+                        .parent_pid = ::getppid()},
+                       clones);
+  for (const std::filesystem::path& grite_dir : clones.opened()) start_repack(grite_dir, world.now());
+  return code;
+}
+
+}  // namespace
+}  // namespace grite
+
+int main(int argc, char** argv) {
+  using namespace grite;
+  occupy_standard_streams();
+  const std::string_view role = argc >= 2 ? argv[0] : "";
+  if (role == kDaemonRole) run_daemon(argv[1], Fd(STDERR_FILENO + 1), Fd(STDERR_FILENO + 2));
+  if (role == kRepackRole) return run_repack(argv[1]);
+  if (role == kRetryRole) return run_once({argv + 2, argv + argc}, RequestId::parse(argv[1]));
+  return run_once({argv + 1, argv + argc}, std::nullopt);
+}
