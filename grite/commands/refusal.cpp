@@ -221,10 +221,10 @@ Error nothing_ready(const View& view, const std::vector<std::string>& labels, Ti
                                             counts.blocked, counts.deferred, counts.submitted);
   const std::int64_t passed_over = counts.ready > 0 ? count_passed_over(view, labels, now) : 0;
   auto details = std::make_shared<Json>(encode(counts));
-  (*details)["passed_over"] = passed_over;
   if (passed_over == 0)
     return {Exit::not_found, "nothing is ready: " + why, hint_for_none_ready(counts, !labels.empty()),
             details};
+  (*details)["passed_over"] = passed_over;
   return {Exit::not_found,
           fmt::format("nothing is ready: {}, {} passed over for held paths", why, passed_over),
           "`grite status` shows who holds them; --wait queues until a task is free", details};
