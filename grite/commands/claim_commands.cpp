@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "grite/base/text.h"
 #include "grite/commands/claiming.h"
+#include "grite/commands/handover.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
-#include "grite/host/git.h"
 
 namespace grite {
 namespace {
@@ -96,17 +95,6 @@ void render_released(const Json& data, Page& page) {
 
 }  // namespace
 
-ClaimTerms claim_terms(Context& context) {
-  const Repository& repository = context.repository();
-  return {.ttl = context.args().duration("--ttl").value_or(context.settings().ttl().value_or(kDefaultLease)),
-          .branch = to_utf8(current_branch(repository, context.env()).value_or("")),
-          .worktree = to_utf8(repository.folder)};
-}
-
-Outcome make_claim(Context& context, Request request) {
-  return context.perform(request);
-}
-
 Json claim_task(Context& context, const std::optional<TaskId>& task) {
   const Outcome outcome =
       make_claim(context, ClaimRequest{task, context.args().all("--label"), claim_terms(context)});
@@ -116,7 +104,7 @@ Json claim_task(Context& context, const std::optional<TaskId>& task) {
   const Entry entry =
       won != outcome.events.end() ? context.entry_after(outcome, won->subject) : outcome.entries.at(0);
   const Json claimed = context.encoder().task(entry);
-  return {{"task", claimed}, {"claim", claimed.at("claim")}};
+  return {{"task", claimed}, {"claim", claimed.at("claim")}, {"handover", handover(context, entry)}};
 }
 
 void render_claimed(const Json& data, Page& page) {
@@ -131,6 +119,7 @@ void render_claimed(const Json& data, Page& page) {
     page.paragraph(body, 2);
     page.line();
   }
+  render_handover(data.at("handover"), page);
   if (const std::int64_t comments = task.at("comment_count"); comments > 0) {
     page.hint(fmt::format("it has {}: `grite task show {}`", counted(comments, "comment"), id));
   }
@@ -155,11 +144,14 @@ std::vector<Command> claim_commands() {
            "blocker. `grite claim ID` is short for `grite claim task ID`.",
        .parameters = {{"id", Type::task, "ID", "This task, even if it is deferred"},
                       {"--label", Type::word, "LABEL", "Only a task that has this label", Occurs::any},
-                      kClaimLease},
+                      kClaimLease,
+                      kClaimWait,
+                      kClaimPid},
        .examples = {{"Take the most urgent ready task", "grite claim task"},
                     {"Take one in your field, for half an hour", "grite claim task --label cuda --ttl 30m"},
-                    {"Take a certain one", "grite claim 4f2a91c0"}},
-       .returns = "`task`, `claim`",
+                    {"Take a certain one", "grite claim 4f2a91c0"},
+                    {"Queue for it, for ten minutes at most", "grite claim 4f2a91c0 --wait 10m"}},
+       .returns = "`task`, `claim`, and `handover`: what earlier holders have left, or null",
        .handler = claim,
        .render = render_claimed},
       {.name = "renew",

@@ -4,6 +4,7 @@
 
 #include "grite/commands/context.h"
 #include "grite/commands/page.h"
+#include "grite/presence/site.h"
 
 // What `claim task` shares with the commands that end a claim and may make the next.
 
@@ -20,14 +21,23 @@ inline constexpr Parameter kClaimWait = {"--wait", Type::patience, "DURATION",
 inline constexpr Parameter kClaimPid = {
     "--pid", Type::count, "PID", "Renew the claim while this process lives, and release it when it ends"};
 
+Site site_of(Context& context);
+
+/// Throws Error (environment) where no claim can be tied to a process.
+void require_pid_space();
+
+/// For a command that writes before it claims, to call first: it judges --pid, and leaves the daemon if the
+/// claim may have to.
+void prepare_later_claim(Context& context);
+
 /// The lease of --ttl, and where the caller works.
 ClaimTerms claim_terms(Context& context);
 
 /// Performs a ClaimRequest or a PathClaimRequest in its turn, as --wait and --pid say. A refusal throws.
 Outcome make_claim(Context& context, Request request);
 
-/// Claims `task`, or the best ready one, on the terms of --label, --ttl, --wait and --pid. Returns `task` and
-/// `claim`.
+/// Claims `task`, or the best ready one, on the terms of --label, --ttl, --wait and --pid. Returns `task`,
+/// `claim` and `handover`.
 Json claim_task(Context& context, const std::optional<TaskId>& task);
 void render_claimed(const Json& data, Page& page);
 

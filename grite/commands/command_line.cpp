@@ -27,8 +27,21 @@ bool extend_name(CommandLine& line, const std::string& word) {
   return true;
 }
 
-/// Takes `--name`, `--name=value` or `-Cvalue`. Returns whether the next word is its value.
-bool take_option(CommandLine& line, std::string_view word) {
+bool has_tail(const Command* command) {
+  return command != nullptr &&
+         std::ranges::count(command->parameters, Occurs::to_the_end, &Parameter::occurs) > 0;
+}
+
+/// The id that people see, such as `1234567d`, can read as a duration too.
+bool reads_as_patience(std::string_view word) {
+  constexpr std::size_t kShortId = 8;
+  const bool is_id =
+      word.size() >= kShortId && word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return !is_id && parse_duration(word);
+}
+
+/// Takes `--name`, `--name=value` or `-Cvalue`. Returns whether the word `next` is its value.
+bool take_option(CommandLine& line, std::string_view word, std::string_view next) {
   const bool is_long = word.starts_with("--");
   const std::string_view written = word.substr(0, is_long ? word.find('=') : 2);
   const std::string_view name = written == "-h" ? "--help" : written;
@@ -45,6 +58,10 @@ bool take_option(CommandLine& line, std::string_view word) {
   line.version |= name == "--version";
   line.rest.emplace_back(name);
   if (has_value) line.rest.emplace_back(word.substr(written.size() + (is_long ? 1 : 0)));
+  if (option->type == Type::patience && !has_value && !reads_as_patience(next)) {
+    line.rest.emplace_back();
+    return false;
+  }
   return option->type != Type::flag && !has_value;
 }
 
@@ -55,13 +72,19 @@ CommandLine split_command_line(std::span<const std::string> argv) {
   bool is_value = false;
   bool is_named = false;
   bool options_ended = false;
-  for (const std::string& word : argv) {
+  for (auto at = argv.begin(); at != argv.end(); ++at) {
+    const std::string& word = *at;
+    const bool is_option = word.size() > 1 && word.starts_with('-');
+    if (!is_value && has_tail(line.command) && (word == "--" || !is_option)) {
+      line.tail.assign(word == "--" ? at + 1 : at, argv.end());
+      break;
+    }
     if (is_value || options_ended || word == "--") {
       options_ended |= !is_value;
       is_value = false;
       line.rest.push_back(word);
-    } else if (word.size() > 1 && word.starts_with('-')) {
-      is_value = take_option(line, word);
+    } else if (is_option) {
+      is_value = take_option(line, word, at + 1 == argv.end() ? std::string_view() : at[1]);
     } else if (is_named || !extend_name(line, word)) {
       is_named = true;
       line.rest.push_back(word);

@@ -16,6 +16,8 @@ struct CommandLine {
   const Command* command = nullptr;
   /// All else. The value of an option is a word of its own.
   std::vector<std::string> rest;
+  /// The words of a parameter that runs to the end of the line.
+  std::vector<std::string> tail;
   /// The first option that the command does not have, and the first flag that was given a value.
   std::string unknown_option;
   std::string flag_with_value;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grite/commands/refusal.h"
+#include "grite/presence/keeper.h"
 #include "grite/remote/git_transport.h"
 
 namespace grite {
@@ -47,6 +48,7 @@ const Settings& Context::settings() {
 Caller& Context::caller() {
   if (!caller_) {
     Caller caller = make_caller();
+    ensure_keeper({clone().engine(), world(), repository().grite_dir});
     clone().engine().greet(caller);
     caller_ = std::move(caller);
   }

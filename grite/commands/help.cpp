@@ -56,7 +56,9 @@ std::string overview() {
       "Usage:\n  grite COMMAND [ARGUMENTS]\n";
   for (const Area& area : areas()) {
     text += fmt::format("\n{}:\n", area.title);
-    for (const Command& command : area.commands) text += command_entry(command);
+    for (const Command& command : area.commands) {
+      if (!command.hidden) text += command_entry(command);
+    }
   }
   return text + parameter_list("Global options", global_parameters()) +
          "\nExamples:\n"
@@ -97,12 +99,14 @@ void render_version(const Json& data, Page& page) {
 
 std::string spelling(const Parameter& parameter) {
   if (parameter.positional() || parameter.type == Type::flag) return std::string(parameter.label());
+  if (parameter.type == Type::patience) return fmt::format("{} [{}]", parameter.name, parameter.value);
   return fmt::format("{} {}", parameter.name, parameter.value);
 }
 
 std::string usage(const Command& command) {
   std::string text = fmt::format("grite {}", command.name);
   for (const Parameter& parameter : command.parameters) {
+    if (parameter.occurs == Occurs::to_the_end) text += " --";
     text += parameter.required() ? " " + spelling(parameter) : " [" + spelling(parameter) + "]";
     if (parameter.repeats()) text += "...";
   }

@@ -67,18 +67,21 @@ void sort_words(CLI::App& app, const Command& command, const std::vector<std::st
   }
 }
 
-Arguments read_arguments(const Command& command, const std::vector<std::string>& words) {
+Arguments read_arguments(const CommandLine& line) {
+  const Command& command = *line.command;
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
   std::vector<std::pair<const Parameter*, const CLI::Option*>> options;
   for (const Parameter* parameter : parameters_of(&command))
     options.emplace_back(parameter, declare(app, *parameter));
-  sort_words(app, command, words);
+  sort_words(app, command, line.rest);
 
   Arguments arguments;
   for (const auto& [parameter, option] : options) {
-    for (const std::string& value : option->results()) arguments.add(*parameter, value);
+    // CLI11 would take `[a,b]` apart.
+    const auto& values = parameter->occurs == Occurs::to_the_end ? line.tail : option->results();
+    for (const std::string& value : values) arguments.add(*parameter, value);
     if (parameter->required() && !arguments.has(parameter->name)) {
       throw usage_error(command, fmt::format("`grite {}` needs {}", command.name, parameter->label()));
     }
@@ -103,7 +106,7 @@ Call parse(const CommandLine& line) {
     throw Error(Exit::bad_input, line.flag_with_value + " takes no value",
                 "give the flag alone, or leave it out");
   }
-  if (line.command != nullptr) return {*line.command, read_arguments(*line.command, line.rest)};
+  if (line.command != nullptr) return {*line.command, read_arguments(line)};
   if (line.words.empty())
     throw Error(Exit::bad_input, "no command was given", "`grite help` lists the commands");
   throw incomplete_command(line.words);

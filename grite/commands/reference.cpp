@@ -17,6 +17,7 @@ constexpr std::string_view kReferenceOpening = R"(# Command reference
 - `ID` is a task's id, a prefix that only it has, or the id that it had before it was imported.
 - A duration is `90` (seconds), `90s`, `30m`, `2h`, `1d`, or a run of them such as `1h30m`.
 - Write `--flag value` or `--flag=value`. A value may start with a dash. After `--`, nothing is an option.
+- The word after `--wait` is its duration if it reads as one, unless it is 8 or more hex digits, as an ID is.
 - Output to a terminal is coloured unless `NO_COLOR` is set. Control characters in a task's text are never shown.
 
 These options go anywhere on the line:
@@ -76,6 +77,7 @@ std::string parameter_table(const std::vector<Parameter>& parameters) {
 std::string command_index() {
   std::string text = "\n## Commands\n\n| Command | Purpose |\n|---|---|\n";
   for (const Command* command : commands_under("")) {
+    if (command->hidden) continue;
     std::string anchor(command->name);
     std::ranges::replace(anchor, ' ', '-');
     text += fmt::format("| [`{}`](#{}) | {} |\n", command->name, anchor, command->summary);
@@ -100,7 +102,9 @@ std::string reference() {
                                  kReferenceJson, command_index());
   for (const Area& area : areas()) {
     text += fmt::format("\n## {}\n", area.title);
-    for (const Command& command : area.commands) text += command_section(command);
+    for (const Command& command : area.commands) {
+      if (!command.hidden) text += command_section(command);
+    }
   }
   return text;
 }

@@ -32,6 +32,8 @@ std::string_view nearest(std::string_view typed, std::span<const std::string_vie
 std::vector<Command> claim_commands();
 std::vector<Command> finish_commands();
 std::vector<Command> path_commands();
+std::vector<Command> agent_commands();
+std::vector<Command> watch_commands();
 std::vector<Command> task_create_commands();
 std::vector<Command> task_query_commands();
 std::vector<Command> task_edit_commands();
