@@ -1,7 +1,6 @@
 // Importing 10,000 tasks into a new store, against the two things that no importer can avoid: parsing each
-// line and signing each event, both on one thread. The target is a `ratio` under 3.
+// line and signing each event, both on one thread.
 
-#include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
 #include <chrono>
@@ -9,9 +8,10 @@
 #include <random>
 
 #include "grite/import/decoding.h"
-#include "grite/import/planner.h"
+#include "grite/import/importer.h"
 #include "grite/log/git_store.h"
 #include "grite/os/system_world.h"
+#include "tests/bench/stopwatch.h"
 #include "tests/support/scratch.h"
 
 namespace grite {
@@ -56,59 +56,44 @@ std::string generated_backlog() {
   return file;
 }
 
-double milliseconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
-void import_ten_thousand_tasks(benchmark::State& state) {
+test::Row import_ten_thousand_tasks() {
   const std::string file = generated_backlog();
   const ImportOptions options{.file_name = "generated.jsonl"};
   SystemWorld world;
-  std::map<std::string, double> ms;
-  for ([[maybe_unused]] auto round : state) {
-    const test::Scratch scratch;
-    const auto store = open_git_store(scratch.path());
-    Engine engine(*store, scratch / "view.db", world);
-    Caller caller{.signer = engine.keyring().signer("importer"), .request = world.random_id<RequestId>()};
+  const Signer signer(KeySeed{}, "importer");
+  const test::Scratch scratch;
+  int round = 0;
+  std::unique_ptr<Store> store;
+  std::unique_ptr<Engine> engine;
+  const auto new_store = [&] {
+    engine.reset();
+    const test::Path folder = scratch / std::to_string(++round);
+    store = open_git_store(folder);
+    engine = std::make_unique<Engine>(*store, folder / "view.db", world);
+  };
+  const auto import = [&] {
+    Caller caller{.signer = std::make_shared<Signer>(signer)};
+    if (import_file(*engine, caller, file, options, world.now()).created != kTasks)
+      throw std::runtime_error("not every task was imported");
+  };
 
-    // The first two stages on their own, which also yields the events for the baseline to sign.
-    Remarks remarks(options);
-    const Format& format = choose_format(options, file);
-    std::vector<Record> records;
-    PlannedImport planned;
-    ms["read_ms"] += milliseconds_of([&] { records = format.read(decode_text(file, remarks), remarks); });
-    engine.read([&](const View& view) {
-      ms["plan_ms"] +=
-          milliseconds_of([&] { planned = plan_import(view, records, format, world.now(), remarks); });
+  std::vector<std::string> events;
+  const auto read_events = [&] {
+    events.clear();
+    engine->read([&](const View& view) {
+      view.each_event({}, [&](const Event& event) { events.emplace_back(event.json()); });
     });
-
-    ms["parse_ms"] += milliseconds_of([&] {
-      for (const Passage& line : filled_lines(file))
-        benchmark::DoNotOptimize(nlohmann::json::parse(line.text));
-    });
-    ms["sign_ms"] += milliseconds_of([&] {
-      for (const Event& event : planned.plan.imported)
-        benchmark::DoNotOptimize(caller.signer->sign(event.json()));
-    });
-
-    ImportReport report;
-    const double import_ms =
-        milliseconds_of([&] { report = import_file(engine, caller, file, options, world.now()); });
-    if (report.created != kTasks) return state.SkipWithError("not every task was imported");
-    ms["import_ms"] += import_ms;
-    state.SetIterationTime(import_ms / 1000);
-    state.counters["events"] = static_cast<double>(planned.plan.imported.size());
-  }
-  ms["store_and_view_ms"] = ms["import_ms"] - ms["read_ms"] - ms["plan_ms"];
-  for (const auto& [name, total] : ms) state.counters[name] = {total, benchmark::Counter::kAvgIterations};
-  const double ratio = ms["import_ms"] / (ms["parse_ms"] + ms["sign_ms"]);
-  state.counters["ratio"] = ratio;
-  state.SetLabel(ratio < kTargetRatio ? "target met" : "TARGET MISSED");
+  };
+  const auto parse_and_sign = [&] {
+    for (const Passage& line : filled_lines(file)) benchmark::DoNotOptimize(nlohmann::json::parse(line.text));
+    for (const std::string& event : events) benchmark::DoNotOptimize(signer.sign(event));
+  };
+  const std::vector<double> ms = test::medians(3, {{import, new_store}, {parse_and_sign, read_events}});
+  return {ms[0], ms[1], kTargetRatio};
 }
 
-BENCHMARK(import_ten_thousand_tasks)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(3);
+[[maybe_unused]] const bool kAdded =
+    test::add_row("importing 10,000 tasks against parsing and signing them", import_ten_thousand_tasks);
 
 }  // namespace
 }  // namespace grite
