@@ -76,7 +76,8 @@ class GateRound {
     return {.actor = job.caller.signer->actor(),
             .now = now_,
             .at_gate = true,
-            .spread = crowded ? std::optional(exchange_.ledger().world().random_id<TaskId>()) : std::nullopt};
+            .spread =
+                crowded ? std::optional(exchange_.ledger().world().random_below(UINT64_MAX)) : std::nullopt};
   }
 
   /// A race that `claim task` lost is a refusal too, though the job goes on to another task.

@@ -15,8 +15,8 @@ struct Circumstances {
   /// The events will pass a gate, so no provisional event is heeded.
   bool at_gate = false;
   bool offline = false;
-  /// Where to start among the tasks of one priority, so that clones spread out. Absent: at the oldest.
-  std::optional<TaskId> spread;
+  /// A random number that spreads clones over the tasks of one priority. Absent: take the oldest.
+  std::optional<std::uint64_t> spread;
 };
 
 struct Decision {

@@ -14,8 +14,9 @@ struct ReadyQuery {
   Timestamp now;
   /// A task must have all of them.
   std::vector<std::string> labels;
-  /// Absent: oldest first. Else by id, starting here and wrapping round.
-  std::optional<TaskId> from;
+  /// Absent: oldest first. Else it starts at one of the oldest thousand, chosen by this number, and wraps
+  /// round.
+  std::optional<std::uint64_t> spread;
 };
 
 /// Takes entries one by one, and returns false to stop.

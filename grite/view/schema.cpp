@@ -10,7 +10,7 @@ namespace grite {
 namespace {
 
 /// Raise it with any change to the tables, to the archive of an Entry, or to what the fold makes of an event.
-constexpr std::int64_t kViewLayout = 2;
+constexpr std::int64_t kViewLayout = 3;
 
 constexpr const char* kViewTables = R"sql(
 CREATE TABLE summary(head BLOB, digest BLOB NOT NULL);
@@ -32,9 +32,7 @@ CREATE TABLE entries(
   task BLOB, priority INTEGER, rank INTEGER, created INTEGER, parent BLOB, deferred INTEGER,
   phase INTEGER, closed INTEGER, held_until INTEGER, seen INTEGER, unsettled INTEGER,
   hindrance INTEGER NOT NULL DEFAULT 0, shadow INTEGER NOT NULL DEFAULT 0, state BLOB);
-CREATE INDEX ready_by_age ON entries(rank, created, task, held_until)
-  WHERE task IS NOT NULL AND hindrance = 0 AND phase < 2;
-CREATE INDEX ready_by_id ON entries(rank, task, held_until)
+CREATE INDEX ready_tasks ON entries(rank, created, task, held_until)
   WHERE task IS NOT NULL AND hindrance = 0 AND phase < 2;
 CREATE INDEX tasks_by_priority ON entries(closed, priority, created, task) WHERE task IS NOT NULL;
 CREATE INDEX tasks_by_parent ON entries(parent, closed) WHERE parent IS NOT NULL;

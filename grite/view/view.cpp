@@ -13,8 +13,10 @@
 namespace grite {
 namespace {
 
-/// The terms of the partial indexes over ready tasks.
-constexpr std::string_view kOffered = "task IS NOT NULL AND hindrance = 0 AND phase < 2";
+/// It repeats the terms of the partial index, and takes the time.
+constexpr std::string_view kFromReady =
+    "FROM entries INDEXED BY ready_tasks WHERE task IS NOT NULL AND hindrance = 0 AND phase < 2 AND "
+    "held_until <= ?";
 
 /// Appends a test for each label to `head`, and binds the labels after `parameters`.
 Query labelled(Database& db, std::string head, std::string_view tail, const std::vector<std::string>& labels,
@@ -77,20 +79,24 @@ std::optional<Entry> View::entry(const Subject& subject) const {
 }
 
 void View::each_ready(const ReadyQuery& query, const EntryVisitor& visit) const {
-  const auto select = [](std::string_view index, std::string_view more) {
-    return fmt::format("SELECT state, hindrance FROM entries INDEXED BY {} WHERE {} AND held_until <= ?{}",
-                       index, kOffered, more);
-  };
-  if (!query.from) {
-    Query rows =
-        labelled(db_, select("ready_by_age", ""), " ORDER BY rank, created, task", query.labels, query.now);
+  constexpr std::string_view kOldestFirst = " ORDER BY rank, created, task";
+  const std::string select = fmt::format("SELECT state, hindrance {}", kFromReady);
+  if (!query.spread) {
+    Query rows = labelled(db_, select, kOldestFirst, query.labels, query.now);
     visit_entries(rows, visit);
     return;
   }
+  // The start is uniform among tasks. The first id after a random point is not: the gaps that claims leave
+  // grow together, until all clones land on the same few tasks.
   for (std::int64_t rank = 0; rank < 2 * kLastRanks; ++rank) {
-    for (const std::string_view half : {" AND rank = ? AND task >= ?", " AND rank = ? AND task < ?"}) {
-      Query rows = labelled(db_, select("ready_by_id", half), " ORDER BY task", query.labels, query.now, rank,
-                            *query.from);
+    Query window = labelled(db_, fmt::format("SELECT count(*) FROM (SELECT 1 {} AND rank = ?", kFromReady),
+                            " LIMIT 1024)", query.labels, query.now, rank);
+    window.next();
+    if (window.integer(0) == 0) continue;
+    for (const std::string_view part : {" LIMIT -1 OFFSET ?", " LIMIT ?"}) {
+      Query rows = labelled(db_, select + " AND rank = ?", fmt::format("{}{}", kOldestFirst, part),
+                            query.labels, query.now, rank);
+      rows.bind(static_cast<std::int64_t>(*query.spread % window.integer(0)));
       if (!visit_entries(rows, visit)) return;
     }
   }

@@ -89,9 +89,9 @@ class Backlog : public testing::Test {
     ask(CreateRequest{id(name), std::move(content)});
   }
 
-  std::vector<std::string> ready(std::optional<TaskId> from = {}) {
+  std::vector<std::string> ready(std::optional<std::uint64_t> spread = {}) {
     std::vector<std::string> titles;
-    view.each_ready({.now = now, .from = from}, [&](const Entry& entry) {
+    view.each_ready({.now = now, .spread = spread}, [&](const Entry& entry) {
       titles.push_back(entry.task.title);
       return true;
     });
@@ -112,7 +112,7 @@ TEST_F(Backlog, BestPriorityGoesFirstThenTheOldest) {
   create("new");
   create("urgent", {.fields = {.priority = 0}});
   EXPECT_THAT(ready(), ElementsAre("urgent", "old", "new"));
-  EXPECT_THAT(ready(id("new")), ElementsAre("urgent", "new", "old"));
+  EXPECT_THAT(ready(1), ElementsAre("urgent", "new", "old"));
 }
 
 TEST_F(Backlog, ATaskAbandonedThreeTimesGoesLast) {
