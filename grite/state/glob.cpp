@@ -21,8 +21,8 @@ struct Piece {
 struct NamePattern {
   bool repeats = false;
   std::vector<Piece> pieces;
-  /// A name such as `[id]` is also taken at its word, as git does.
-  std::vector<Piece> literally;
+  /// A name such as `[id]` also matches itself, as in git.
+  std::string_view text;
 };
 
 /// Whether two patterns match a common sequence. An element that `repeats` matches any run of anything.
@@ -55,11 +55,7 @@ bool pieces_meet(const Piece& a, const Piece& b) {
 }
 
 bool names_meet(const NamePattern& a, const NamePattern& b) {
-  const auto meet = [](const auto& x, const auto& y) {
-    return !x.empty() && !y.empty() && patterns_meet(x, y, pieces_meet);
-  };
-  return meet(a.pieces, b.pieces) || meet(a.literally, b.pieces) || meet(a.pieces, b.literally) ||
-         meet(a.literally, b.literally);
+  return a.text == b.text || patterns_meet(a.pieces, b.pieces, pieces_meet);
 }
 
 std::u32string code_points(std::string_view utf8) {
@@ -116,12 +112,11 @@ NamePattern read_name(std::string_view text, bool plain) {
   if (!plain && text == "**") return {.repeats = true};
   const std::u32string name = code_points(text);
   const auto exactly = [](char32_t c) { return Piece{.ranges = {{c, c}}}; };
-  NamePattern pattern;
-  if (plain || text.find_first_of("[\\") != std::string_view::npos) {
-    std::ranges::transform(name, std::back_inserter(pattern.literally), exactly);
-  }
-  for (std::size_t i = 0; !plain && i < name.size(); ++i) {
-    if (name[i] == '*' || name[i] == '?') {
+  NamePattern pattern = {.text = text};
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (plain) {
+      pattern.pieces.push_back(exactly(name[i]));
+    } else if (name[i] == '*' || name[i] == '?') {
       pattern.pieces.push_back({name[i] == '*', {{0, kLastCharacter}}});
     } else if (auto set = name[i] == '[' ? read_class(name, i) : std::nullopt) {
       pattern.pieces.push_back(std::move(*set));
