@@ -148,7 +148,7 @@ TEST_F(ImportChanges, AnExportChangesNothingHereAndCarriesEveryChangeElsewhere) 
   const std::string epic = repo_.create("Epic", {"--label", "big", "--priority", "1"});
   const std::string done = repo_.create("Done", {"--path", "src/**", "--check", "unit"});
   const std::string next = repo_.create("Next", {"--blocked-by", "t-1"});
-  repo_.ok({"close", done, "--reason", "Shipped"});
+  repo_.ok({"close", done, "--force", "--reason", "Shipped"});
   repo_.ok({"task", "defer", next});
   repo_.ok({"task", "update", "t-1", "--title", "Ours", "--body", "New", "--parent", epic});
   repo_.ok({"task", "undefer", "t-1"});
