@@ -1,6 +1,5 @@
 #include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
+#include <simdjson.h>
 
 #include "grite/base/error.h"
 #include "grite/event/event.h"
@@ -13,73 +12,104 @@
 namespace grite {
 namespace {
 
+/// Appends JSON to a string. Building a tree first would cost as much as the signature does.
 class ObjectEncoder {
  public:
-  void need(const char* name, auto& value) { object[name] = encode(value); }
+  explicit ObjectEncoder(std::string& json) : json_(json) {}
+
+  void need(std::string_view name, auto&& value) {
+    if (json_.back() != '{') json_ += ',';
+    json_.append("\"").append(name).append("\":");
+    put(value);
+  }
 
   template <class T>
-  void may(const char* name, T& value) {
+  void may(std::string_view name, T& value) {
     if (value != T{}) need(name, value);
   }
 
-  Json object = Json::object();
-
  private:
   template <class T>
-  static Json encode(T& value) {
+  void put(T& value) {
     if constexpr (std::is_enum_v<T>) {
-      return kNames<T>.at(static_cast<std::size_t>(value));
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-      return value;
+      put_text(kNames<T>.at(static_cast<std::size_t>(value)));
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      json_ += fmt::to_string(value);
+    } else if constexpr (std::is_convertible_v<T&, std::string_view>) {
+      put_text(value);
     } else {
-      ObjectEncoder inner;
-      members(inner, value);
-      return std::move(inner.object);
+      json_ += '{';
+      members(*this, value);
+      json_ += '}';
     }
   }
 
-  static Json encode(Duration& duration) { return std::max(duration, Duration::zero()).count(); }
+  void put(Payload& payload) {
+    std::visit([&](auto& data) { put(data); }, payload);
+  }
 
-  static Json encode(Timestamp& time) {
-    if (time < kEarliestTime || time > kLatestTime) {
+  void put(Duration& duration) { json_ += fmt::to_string(std::max(duration, Duration::zero()).count()); }
+
+  void put(Timestamp& time) {
+    if (time < kEarliestTime || time > kLatestTime)
       throw Error(Exit::bad_input, "a time lies outside the years 1 to 9999");
-    }
-    return unix_ms(time);
+    json_ += fmt::to_string(unix_ms(time));
   }
 
   template <class Tag, std::size_t N>
-  static Json encode(Id<Tag, N>& id) {
-    return id.hex();
+  void put(Id<Tag, N>& id) {
+    put_text(id.hex());
   }
 
   template <class T>
-  static Json encode(std::optional<T>& value) {
-    return value ? encode(*value) : Json();
+  void put(std::optional<T>& value) {
+    value ? put(*value) : void(json_ += "null");
   }
 
   template <class T>
-  static Json encode(std::vector<T>& values) {
-    Json array = Json::array();
-    for (T& value : values) array.push_back(encode(value));
-    return array;
+  void put(std::vector<T>& values) {
+    json_ += '[';
+    for (T& value : values) {
+      if (json_.back() != '[') json_ += ',';
+      put(value);
+    }
+    json_ += ']';
   }
+
+  void put_text(std::string_view text) {
+    constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
+    constexpr std::string_view kEscapes = "\"\\bfnrt";
+    json_ += '"';
+    std::size_t done = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const auto byte = static_cast<unsigned char>(text[i]);
+      if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+      json_.append(text.substr(done, i - done)).append("\\");
+      const std::size_t special = kSpecial.find(text[i]);
+      json_ += special != std::string_view::npos ? std::string(1, kEscapes[special])
+                                                 : fmt::format("u{:04x}", byte);
+      done = i + 1;
+    }
+    json_.append(text.substr(done)).append("\"");
+  }
+
+  std::string& json_;
 };
 
 std::string encode_draft(Draft& draft, const Signer& signer) {
-  ObjectEncoder data;
-  std::visit([&](auto& payload) { members(data, payload); }, draft.payload);
-  ObjectEncoder envelope;
-  envelope.object["v"] = kFormatVersion;
-  envelope.object["kind"] = kind_of(draft.payload);
-  envelope.object["key"] = to_base64(signer.key().bytes);
-  envelope.object["name"] = signer.actor().name;
+  std::string json = "{";
+  ObjectEncoder envelope(json);
+  envelope.need("v", kFormatVersion);
+  envelope.need("kind", kind_of(draft.payload));
+  envelope.need("key", to_base64(signer.key().bytes));
+  envelope.need("name", signer.actor().name);
   members(envelope, draft);
-  envelope.object["data"] = std::move(data.object);
-  try {
-    return envelope.object.dump();
-  } catch (const Json::type_error&) {
+  envelope.need("data", draft.payload);
+  json += '}';
+  if (!simdjson::validate_utf8(json)) {
     throw Error(Exit::bad_input, "the text is not valid UTF-8", "convert it first, for example with iconv");
   }
+  return json;
 }
 
 }  // namespace

@@ -47,6 +47,11 @@ void Readiness::note(const Entry& before, const Entry& after) {
   if (moved && was.parent) stale_.push_back(*was.parent);
 }
 
+void Readiness::add_children(const TaskId& task, std::vector<TaskId>& tasks) {
+  for (Query rows = db_.query("SELECT task FROM entries WHERE parent = ?", task); rows.next();)
+    tasks.push_back(rows.id<TaskId>(0));
+}
+
 // Whether a blocker is passed down depends on whose descendant it is.
 void Readiness::add_dependents_of_subtrees() {
   std::unordered_set<TaskId> passed;
@@ -54,7 +59,7 @@ void Readiness::add_dependents_of_subtrees() {
     const TaskId task = moved_.back();
     moved_.pop_back();
     if (!passed.insert(task).second) continue;
-    for (const TaskId& child : view_.children(task)) moved_.push_back(child);
+    add_children(task, moved_);
     for (const TaskId& dependent : view_.dependents(task)) stale_.push_back(dependent);
   }
   for (const TaskId& task : std::exchange(opened_or_closed_, {})) {
@@ -84,8 +89,7 @@ void Readiness::update() {
     const bool shadow_changed = shadow != row.integer(2);
     if (hindrance == row.integer(1) && !shadow_changed) continue;
     db_.run("UPDATE entries SET hindrance = ?, shadow = ? WHERE no = ?", hindrance, shadow, row.integer(0));
-    if (!shadow_changed) continue;
-    for (const TaskId& child : view_.children(task)) stale_.push_back(child);
+    if (shadow_changed) add_children(task, stale_);
   }
 }
 

@@ -19,6 +19,7 @@ class Readiness {
   void update();
 
  private:
+  void add_children(const TaskId& task, std::vector<TaskId>& tasks);
   void add_dependents_of_subtrees();
 
   Database& db_;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "grite/base/parallel.h"
 #include "grite/event/hash.h"
 #include "grite/state/fold.h"
 #include "grite/view/archive.h"
@@ -16,6 +17,7 @@ namespace grite {
 namespace {
 
 constexpr std::uint32_t kAbandonedTooOften = 3;
+constexpr std::size_t kSubjectsAtOnce = 1024;
 
 /// The leases of both layers.
 template <class AnyStanding>
@@ -53,8 +55,34 @@ void write_sets(Database& db, const Task& was, const Task& is) {
 
 }  // namespace
 
+/// What new events do to one subject.
+struct ViewWriter::SubjectChange {
+  std::vector<const Event*> events;
+  std::optional<std::int64_t> row;
+  Entry before;
+  Entry after;
+  /// Of `events`. Fewer than those while a whole fold is still needed.
+  std::vector<std::uint32_t> depths;
+  /// `after`, archived, and what it changes in the digest.
+  std::string state;
+  Digest digest;
+
+  void extend_all(Timestamp now) {
+    after = before;
+    while (depths.size() < events.size() && extend(after, *events[depths.size()]))
+      depths.push_back(after.depth);
+    if (depths.size() == events.size()) finish(now);
+  }
+
+  void finish(Timestamp now) {
+    carry_sightings(before.standing, after.standing, now);
+    state = archive(after);
+    digest = digest_of(before) ^ digest_of(after);
+  }
+};
+
 std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
-  std::vector<std::vector<const Event*>> groups;
+  std::vector<SubjectChange> changes;
   std::unordered_map<std::string_view, std::size_t> group_of;
   std::unordered_set<EventId> taken;
   std::set<std::pair<ActorId, std::string_view>> authors;
@@ -64,60 +92,56 @@ std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
     if (authors.emplace(event.actor.id, event.actor.name).second) {
       db().run("INSERT OR IGNORE INTO actors VALUES(?, ?)", event.actor.name, event.actor.id);
     }
-    const auto [at, added] = group_of.try_emplace(event.subject, groups.size());
-    if (added) groups.emplace_back();
-    groups[at->second].push_back(&event);
+    const auto [at, added] = group_of.try_emplace(event.subject, changes.size());
+    if (added) changes.emplace_back();
+    changes[at->second].events.push_back(&event);
   }
-  if (groups.empty()) return 0;
+  if (changes.empty()) return 0;
 
   Readiness readiness(db(), *this);
   Digest sum = digest();
-  for (auto& group : groups) sum = sum ^ add_to_subject(group, now, readiness);
+  for (std::span<SubjectChange> rest = changes; !rest.empty();) {
+    const std::span<SubjectChange> some = rest.first(std::min(rest.size(), kSubjectsAtOnce));
+    rest = rest.subspan(some.size());
+    for (SubjectChange& change : some) load(change);
+    parallel_for(some.size(), [&](std::size_t i) { some[i].extend_all(now); });
+    for (SubjectChange& change : some) {
+      if (change.depths.size() < change.events.size()) refold(change, now);
+      write(change);
+      readiness.note(change.before, change.after);
+      sum = sum ^ change.digest;
+      change = {};
+    }
+  }
   readiness.update();
   db().run("UPDATE summary SET digest = ?", sum);
   return std::ssize(taken);
 }
 
-Digest ViewWriter::add_to_subject(std::vector<const Event*>& events, Timestamp now, Readiness& readiness) {
-  const Subject& subject = events.front()->subject;
-  std::optional<std::int64_t> row;
-  Entry before;
-  if (Query found = db().query("SELECT no, state FROM entries WHERE subject = ?", subject); found.next()) {
-    row = found.integer(0);
-    before = unarchive(found.bytes(1));
-  }
-
-  Entry after = before;
-  std::vector<std::uint32_t> depths;
-  while (depths.size() < events.size() && extend(after, *events[depths.size()]))
-    depths.push_back(after.depth);
-  if (depths.size() < events.size()) after = refold(subject, events, depths);
-  carry_sightings(before.standing, after.standing, now);
-
-  row = write(before, after, row);
-  for (std::size_t i = 0; i < events.size(); ++i) {
-    const Event& event = *events[i];
-    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *row, depths[i], event.ts,
-             event.kind(), event.actor.id, event.request, event.line);
-  }
-  readiness.note(before, after);
-  return digest_of(before) ^ digest_of(after);
+void ViewWriter::load(SubjectChange& change) const {
+  Query found = db().query("SELECT no, state FROM entries WHERE subject = ?", change.events.front()->subject);
+  if (!found.next()) return;
+  change.row = found.integer(0);
+  change.before = unarchive(found.bytes(1));
 }
 
-Entry ViewWriter::refold(const Subject& subject, std::span<const Event* const> events,
-                         std::vector<std::uint32_t>& depths) const {
+void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
   std::vector<Event> all;
-  for (const Event* event : events) all.push_back(*event);
-  each_event({.subject = subject}, [&](const Event& known) { all.push_back(known); });
+  all.reserve(change.events.size());
+  for (const Event* event : change.events) all.push_back(*event);
+  each_event({.subject = all.front().subject}, [&](const Event& known) { all.push_back(known); });
   const History history = history_of(all);
-  depths.resize(events.size());
+  change.depths.resize(change.events.size());
   for (std::size_t place = 0; place < all.size(); ++place) {
-    if (history.order()[place] < events.size()) depths[history.order()[place]] = history.depth(place);
+    if (history.order()[place] < change.events.size())
+      change.depths[history.order()[place]] = history.depth(place);
   }
-  return fold(all, history);
+  change.after = fold(all, history);
+  change.finish(now);
 }
 
-std::int64_t ViewWriter::write(const Entry& before, const Entry& after, std::optional<std::int64_t> row) {
+void ViewWriter::write(const SubjectChange& change) {
+  const auto& [events, row, before, after, depths, state, digest] = change;
   const Standing& standing = after.standing;
   const Task& task = after.task;
   const Turn* claim = standing.in(Phase::claimed);
@@ -136,13 +160,17 @@ std::int64_t ViewWriter::write(const Entry& before, const Entry& after, std::opt
                            task.created, after.is_task ? task.parent : std::nullopt, task.deferred,
                            standing.current() != nullptr ? phase_column(standing.current()->phase) : 0,
                            after.closed(), claim != nullptr ? claim->lease.end() : Timestamp(), seen,
-                           standing.provisional || !standing.losses.empty(), Blob{archive(after)});
+                           standing.provisional || !standing.losses.empty(), Blob{state});
   row ? query.bind(*row) : query.bind(after.subject);
   query.next();
   const std::int64_t written = row.value_or(db().last_row());
   static const Task kNoTask;
   if (after.is_task) write_sets(db(), before.is_task ? before.task : kNoTask, task);
-  return written;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const Event& event = *events[i];
+    db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, written, depths[i],
+             event.ts, event.kind(), event.actor.id, event.request, event.line);
+  }
 }
 
 void ViewWriter::put_aside(const CommitId& commit, std::string_view line, std::string_view reason) {
@@ -160,9 +188,9 @@ void ViewWriter::forget_future_sightings(Timestamp now) {
     early[rows.integer(0)] = unarchive(rows.bytes(1));
   }
   for (const auto& [row, before] : early) {
-    Entry after = before;
-    carry_sightings(before.standing, after.standing, now);
-    write(before, after, row);
+    SubjectChange change = {.row = row, .before = before, .after = before};
+    change.finish(now);
+    write(change);
   }
 }
 

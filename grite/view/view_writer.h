@@ -8,8 +8,6 @@
 
 namespace grite {
 
-class Readiness;
-
 /// Changes the view. The caller holds the store lock and a transaction.
 class ViewWriter : public View {
  public:
@@ -27,12 +25,11 @@ class ViewWriter : public View {
   std::vector<std::string> check_file() const;
 
  private:
-  /// Returns the change to the digest.
-  Digest add_to_subject(std::vector<const Event*>& events, Timestamp now, Readiness& readiness);
-  Entry refold(const Subject& subject, std::span<const Event* const> events,
-               std::vector<std::uint32_t>& depths) const;
-  /// Returns the entry's row number.
-  std::int64_t write(const Entry& before, const Entry& after, std::optional<std::int64_t> row);
+  struct SubjectChange;
+
+  void load(SubjectChange& change) const;
+  void refold(SubjectChange& change, Timestamp now) const;
+  void write(const SubjectChange& change);
 };
 
 }  // namespace grite
