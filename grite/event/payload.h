@@ -99,6 +99,8 @@ struct Claim {
   bool file = false;
   /// How long the claimant had waited for it, by its own clock.
   Duration waited{};
+  /// For an imported one: the commit that it was read from.
+  std::string source;
 };
 
 struct Renew {
@@ -119,6 +121,8 @@ struct Release {
   std::string note;
   /// Whose claim it was, when forced.
   std::optional<Actor> holder;
+  /// For an imported one: the commit that it was read from.
+  std::string source;
 };
 
 struct Submit {

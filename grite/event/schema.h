@@ -75,6 +75,7 @@ void members(auto& io, Claim& claim) {
   io.may("offline", claim.offline);
   io.may("file", claim.file);
   io.may("waited_ms", claim.waited);
+  io.may("source", claim.source);
 }
 
 void members(auto& io, Renew& renew) {
@@ -87,6 +88,7 @@ void members(auto& io, Release& release) {
   io.need("cause", release.cause);
   io.may("note", release.note);
   io.may("holder", release.holder);
+  io.may("source", release.source);
 }
 
 void members(auto& io, Submit& submit) {

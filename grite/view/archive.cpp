@@ -33,7 +33,7 @@ void serialize(Archive& io, Id<Tag, N>& id) {
 GRITE_ARCHIVE(Actor, id, name)
 GRITE_ARCHIVE(Link, type, target)
 GRITE_ARCHIVE(Origin, format, id, updated, record)
-GRITE_ARCHIVE(Claim, expires, takes_over, branch, worktree, offline, file, waited)
+GRITE_ARCHIVE(Claim, expires, takes_over, branch, worktree, offline, file, waited, source)
 GRITE_ARCHIVE(Submit, claim, branch, commit, url, verification)
 GRITE_ARCHIVE(Close, claim, reason, forced, verification)
 GRITE_ARCHIVE(Lease, event, start, stated_end, seen)
