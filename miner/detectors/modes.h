@@ -39,14 +39,15 @@ struct Finding {
   std::string summary;
   Duration wasted{};
   bool visible_in_pull_requests = false;
-  /// The earliest and the latest time of its evidence.
+  /// The earliest and the latest time of its evidence. An abandoned claim lasts until its hold ends.
   Timestamp start;
   Timestamp end;
 
   bool operator==(const Finding&) const = default;
 };
 
-/// Gives the findings of one mode, less their `mode`, `start` and `end`, and with all their evidence.
+/// Gives the findings of one mode, less their `mode`, `start` and `end`. Their lists may hold kNone and
+/// repeats.
 using Detector = std::vector<Finding>(const Trace& trace, const Thresholds& thresholds);
 
 struct ModeInfo {

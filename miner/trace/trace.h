@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -119,6 +120,8 @@ struct Setback {
   ActorIndex holder = kNone;
   StepIndex rival = kNone;
   HoldIndex hold = kNone;
+  /// The actor's own latest hold on the subject.
+  HoldIndex own = kNone;
   /// The actor's own provisional event that lost.
   StepIndex withdraws = kNone;
   /// For a wait: the actor's claim or collision that ended it.
@@ -132,13 +135,15 @@ struct Completion {
   StepIndex step = kNone;
   /// The hold that it ended.
   HoldIndex hold = kNone;
-  /// The completion of the same open period that came first, if this one did not.
+  /// The completion that counts for its open period, if this one does not.
   StepIndex duplicate_of = kNone;
 };
 
 /// A close by an agent, whether or not it accepts a submit.
 struct Closing {
   StepIndex step = kNone;
+  /// The submit that it accepts.
+  StepIndex accepts = kNone;
   bool forced = false;
   /// The task named a check at the time.
   bool checked = false;
@@ -194,9 +199,24 @@ struct Trace {
   bool concurrent(StepIndex a, StepIndex b) const { return !follows(a, b) && !follows(b, a); }
   /// The hold that this claim began, or kNone.
   HoldIndex hold_of(StepIndex claim) const;
+  /// Names the open period that a step is in: the last reopen that it follows, or kNone.
+  StepIndex period_of(StepIndex step) const;
+  const Actor& actor_of(StepIndex step) const { return actors[steps[step].actor]; }
   /// For people: a task's short id and its title, or the key. The text is the users', and not escaped.
   std::string label(SubjectIndex subject) const;
 };
+
+/// The member of a list of the trace that is about `step`, or null.
+template <class Item>
+const Item* item_at(const std::vector<Item>& items, StepIndex step) {
+  const auto found = std::ranges::lower_bound(items, step, {}, &Item::step);
+  return found != items.end() && found->step == step ? &*found : nullptr;
+}
+
+/// Zero where clocks disagree about the order.
+inline Duration elapsed(Timestamp from, Timestamp to) {
+  return std::max(to - from, Duration{});
+}
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Ending ending);
