@@ -14,6 +14,8 @@
 #include <climits>
 #include <csignal>
 
+#include "grite/os/c_strings.h"
+
 namespace grite {
 namespace {
 
@@ -28,12 +30,6 @@ std::string own_folder() {
     if (started_as != nullptr && ::realpath(started_as, buffer.data()) != nullptr) path = buffer.data();
   }
   return path.substr(0, path.rfind('/') + 1);
-}
-
-std::vector<char*> exec_words(const std::vector<std::string>& argv) {
-  std::vector<char*> words(argv.size() + 1);
-  for (std::size_t i = 0; i < argv.size(); ++i) words[i] = const_cast<char*>(argv[i].c_str());
-  return words;
 }
 
 void keep_only(std::span<int> passed) {
@@ -73,12 +69,12 @@ std::optional<Program> find_sibling(std::string_view name) {
 }
 
 void become(const Program& program, const std::vector<std::string>& argv) {
-  ::execv(program.path.c_str(), exec_words(argv).data());
+  ::execv(program.path.c_str(), c_strings(argv).data());
 }
 
 void start_detached(const Program& program, const std::vector<std::string>& argv,
                     std::span<const int> passed) {
-  const std::vector<char*> words = exec_words(argv);
+  const std::vector<char*> words = c_strings(argv);
   std::vector<int> descriptors(passed.begin(), passed.end());
   const pid_t go_between = ::fork();
   if (go_between == 0) {

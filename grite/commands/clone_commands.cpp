@@ -70,9 +70,7 @@ Json claims_json(const View& view, const Encoder& encoder) {
   return claims;
 }
 
-void warn_of_background_faults(Context& context) {
-  if (auto warning = stalled_sync_warning(context.clone().store(), context.engine(), context.now()))
-    context.warn(*std::move(warning));
+void warn_of_bad_daemon_settings(Context& context) {
   try {
     DaemonSettings::from(context.settings());
   } catch (const Error& error) {
@@ -81,7 +79,7 @@ void warn_of_background_faults(Context& context) {
 }
 
 Reply show_status(Context& context) {
-  warn_of_background_faults(context);
+  warn_of_bad_daemon_settings(context);
   const Encoder encoder = context.encoder();
   Json data = {{"actor", encode(context.caller().signer->actor())}, {"sync", sync_json(context)}};
   context.engine().read([&](const View& view) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "grite/commands/background.h"
 #include "grite/commands/refusal.h"
 #include "grite/presence/keeper.h"
 #include "grite/remote/git_transport.h"
@@ -115,6 +116,8 @@ std::vector<std::string> Context::take_warnings() {
   std::ranges::move(std::exchange(caller_->warnings, {}), std::back_inserter(warnings));
   // The command's result stands, and must be told, whatever happens here.
   try {
+    if (auto stalled = stalled_sync_warning(clone().store(), engine(), now()))
+      warnings.push_back(*std::move(stalled));
     for (const Event& loss : engine().take_losses(caller_->signer->actor().id)) {
       engine().read([&](const View& view) { warnings.push_back("your " + describe_loss(view, loss)); });
     }

@@ -15,13 +15,19 @@ constexpr Parameter kNext = {"--next", Type::flag, "", "Then claim the best read
 constexpr Parameter kNextLabel = {"--label", Type::word, "LABEL",
                                   "With --next: only a task that has this label", Occurs::any};
 constexpr Parameter kNextLease = {"--ttl", Type::lease, "DURATION", "With --next: how long its lease lasts"};
+constexpr Parameter kNextWait = {"--wait", Type::patience, "DURATION",
+                                 "With --next: queue for a task, for this long or without limit"};
+constexpr Parameter kNextPid = {"--pid", Type::count, "PID",
+                                "With --next: its claim lasts as long as this process"};
 
 Held claim_to_finish(Context& context) {
   const Arguments& args = context.args();
-  if (!args.has("--next") && (args.has("--label") || args.has("--ttl"))) {
-    throw Error(Exit::bad_input, "--label and --ttl are for the claim that --next makes",
+  if (!args.has("--next") &&
+      (args.has("--label") || args.has("--ttl") || args.has("--wait") || args.has("--pid"))) {
+    throw Error(Exit::bad_input, "--label, --ttl, --wait and --pid are for the claim that --next makes",
                 "add --next, or leave them out");
   }
+  if (args.has("--next")) prepare_later_claim(context);
   return held_claim(context, context.task());
 }
 
@@ -109,7 +115,9 @@ std::vector<Command> finish_commands() {
                       kClaimId,
                       kNext,
                       kNextLabel,
-                      kNextLease},
+                      kNextLease,
+                      kNextWait,
+                      kNextPid},
        .examples = {{"Hand in a pull request and go on",
                      "grite submit 4f2a91c0 --url https://example.com/pull/7 --next"}},
        .returns = kReturns,
@@ -129,7 +137,9 @@ std::vector<Command> finish_commands() {
                       kClaimId,
                       kNext,
                       kNextLabel,
-                      kNextLease},
+                      kNextLease,
+                      kNextWait,
+                      kNextPid},
        .examples = {{"Finish one task and take the next", "grite close 4f2a91c0 --next"},
                     {"Drop a task that another holds",
                      "grite close 4f2a91c0 --force --reason \"No longer wanted\""}},

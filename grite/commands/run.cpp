@@ -3,7 +3,7 @@
 #include "grite/commands/command_line.h"
 #include "grite/commands/context.h"
 #include "grite/commands/envelope.h"
-#include "grite/commands/page.h"
+#include "grite/commands/page_options.h"
 #include "grite/commands/refusal.h"
 #include "grite/commands/reply.h"
 
@@ -61,11 +61,7 @@ class Run {
   }
 
   Page::Options page_options(Channel channel, const View* view = nullptr) const {
-    const Environment& env = invocation_.env;
-    const bool is_terminal = invocation_.console.is_terminal(channel);
-    Page::Options options{.colour = is_terminal && env.get("NO_COLOR").empty() && env.get("TERM") != "dumb",
-                          .width = is_terminal ? invocation_.console.width() : 0,
-                          .now = clones_.world().now()};
+    Page::Options options = grite::page_options(invocation_, channel, clones_.world().now());
     if (view != nullptr) options.shorten = [view](const std::string& id) { return short_id(*view, id); };
     return options;
   }

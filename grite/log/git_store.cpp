@@ -1,5 +1,7 @@
 #include "grite/log/git_store.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cerrno>
 
@@ -102,6 +104,14 @@ class GitStore final : public Store {
 
   void set_note(std::string_view name, std::string_view text, Durability durability) override {
     const std::filesystem::path file = note_path(name);
+    // A claim fills and empties one note. That needs no new file, and so half the syncs.
+    if (const FileStamp old = stamp_file(file); old != FileStamp{} && (old.size == 0 || text.empty())) {
+      const Fd note = open_file(file, O_WRONLY | O_TRUNC);
+      write_all(note.get(), text, file);
+      if (durability == Durability::synced && ::fdatasync(note.get()) != 0)
+        throw file_error("write", file, errno);
+      return;
+    }
     if (file.parent_path() != dir_) make_directories(file.parent_path(), 0700);
     replace_file(file, text, {.sync = durability == Durability::synced, .mode = 0600});
   }

@@ -77,6 +77,7 @@ class Store {
   /// A note that was never set is empty. A name may have one folder: `keys/a7`.
   virtual std::string note(std::string_view name) = 0;
   /// Replaces it in one step. Only the owner can read it. Writers of one note must exclude each other.
+  /// One exception: a crash while an emptied note is being filled may leave only the start of the text.
   virtual void set_note(std::string_view name, std::string_view text, Durability durability) = 0;
 };
 

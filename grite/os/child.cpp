@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "grite/os/c_strings.h"
 #include "grite/os/file.h"
 
 namespace grite {
@@ -26,14 +27,6 @@ struct Launch {
   /// Written by the child.
   volatile int error = 0;
 };
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 void reset_signals() {
   struct sigaction standard {};

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 
+#include "grite/os/c_strings.h"
 #include "grite/os/file.h"
 
 namespace grite {
@@ -29,18 +30,11 @@ bool is_from_keyboard(const siginfo_t& signal) {
   return signal.si_code == SI_KERNEL && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
 }
 
-std::vector<char*> exec_list(const std::vector<std::string>& strings) {
-  std::vector<char*> list(strings.size() + 1);
-  std::ranges::transform(strings, list.begin(),
-                         [](const std::string& one) { return const_cast<char*>(one.c_str()); });
-  return list;
-}
-
 }  // namespace
 
 Foreground::Foreground(const ProcessSpec& spec) {
-  const std::vector<char*> argv = exec_list(spec.argv);
-  const std::vector<char*> envp = exec_list(spec.env.entries());
+  const std::vector<char*> argv = c_strings(spec.argv);
+  const std::vector<char*> envp = c_strings(spec.env.entries());
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw file_error("run", spec.argv.at(0), errno);

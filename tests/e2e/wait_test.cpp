@@ -51,6 +51,24 @@ TEST_F(Waiting, EightWaitersAreServedInOrderAndEachLogsOneEvent) {
   EXPECT_FALSE(exists(holder.grite_dir() / "queue"));
 }
 
+TEST_F(Waiting, ACloseWithNextQueuesForTheNextTask) {
+  const std::string own = other.create("Write the docs");
+  other.ok({"claim", own});
+  Child closer = start_waiting(holder, "other", {"close", own, "--next", "--wait"});
+  EXPECT_EQ(holder.task(own).at("state"), "closed");
+
+  holder.ok({"release", task});
+  EXPECT_EQ(Reply(closer.wait()).data.at("next").at("task").at("id"), task);
+}
+
+TEST_F(Waiting, AnOverlappingPathIsWonWhenItsHolderLetsGo) {
+  holder.ok({"claim", "path", "src/**"});
+  Child waiter = start_waiting(holder, "other", {"claim", "path", "src/a/*.c", "--wait"});
+
+  holder.ok({"release", "path", "src/**"});
+  EXPECT_EQ(Reply(waiter.wait()).data.at("claim").at("actor_name"), "other");
+}
+
 TEST_F(Waiting, AKilledWaiterGetsNothing) {
   Child first = queue("first");
   Child second = queue("second");

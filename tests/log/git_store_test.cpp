@@ -101,6 +101,10 @@ TEST_F(StoreOnDisk, NotesArePrivate) {
   EXPECT_EQ(store->note("keys/a7"), "");
   store->set_note("keys/a7", "seed", Durability::synced);
   EXPECT_EQ(store->note("keys/a7"), "seed");
+  for (const std::string text : {"", "filled again", "short"}) {
+    store->set_note("keys/a7", text, Durability::synced);
+    EXPECT_EQ(store->note("keys/a7"), text);
+  }
   EXPECT_EQ(std::filesystem::status(dir / "keys/a7").permissions(), std::filesystem::perms{0600});
 }
 
