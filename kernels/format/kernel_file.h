@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/format/element.h"
+#include "kernels/format/expression.h"
+
+namespace grite::kernels {
+
+/// `// launch: CALLEE<<<grid, block, shared>>>(ARGUMENTS)`
+struct Launch {
+  /// Both as written, for the compiler to read: `reduce<scalar_t, 256>` and `input, out, H`.
+  std::string callee;
+  std::string arguments;
+  std::array<Expression, 3> grid;
+  std::array<Expression, 3> block;
+  std::optional<Expression> shared_bytes;
+  int line = 0;
+};
+
+/// `// scratch: float partial[B * S]`
+struct Scratch {
+  std::string name;
+  /// Absent: `scalar_t`.
+  std::optional<Element> element;
+  Expression count;
+  int line = 0;
+};
+
+/// `// requires: H % 4 == 0`
+struct Requirement {
+  Expression condition;
+  int line = 0;
+};
+
+/// A candidate: device code, and the header lines that say how to run it.
+struct KernelFile {
+  /// As the user named it, for messages, and absolute, for local headers.
+  std::string name;
+  std::filesystem::path path;
+  /// All of it, in UTF-8 with line feeds. Its lines are numbered as in the file.
+  std::string source;
+  /// Absolute folders of -I, and the `NAME` or `NAME=VALUE` of -D.
+  std::vector<std::filesystem::path> include_dirs;
+  std::vector<std::string> defines;
+
+  /// A name or a file. Empty if the header has none.
+  std::string op;
+  int op_line = 0;
+  std::vector<Element> dtypes;
+  std::vector<Launch> launches;
+  std::vector<Requirement> requirements;
+  std::vector<Scratch> scratch;
+  std::vector<std::string> zeroed;
+  /// The integer macros and constants of the file, its local headers and -D, which header lines may use.
+  Bindings constants;
+  /// The text of each local header that it reaches, by absolute path. A cache's key must cover them.
+  std::map<std::filesystem::path, std::string> headers;
+};
+
+struct SourceOptions {
+  std::vector<std::filesystem::path> include_dirs;
+  std::vector<std::string> defines;
+};
+
+/// Throws Error (bad input) as `NAME:LINE: cause`. A relative `name` is taken from `cwd`.
+KernelFile read_kernel_file(const std::string& name, const std::filesystem::path& cwd,
+                            const SourceOptions& options);
+
+/// The same for bytes that need not be on disk, such as a mutant of the file at `path`.
+KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
+                             const std::filesystem::path& path, const SourceOptions& options);
+
+}  // namespace grite::kernels
