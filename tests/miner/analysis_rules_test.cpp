@@ -1,0 +1,157 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <set>
+
+#include "grite/event/hash.h"
+#include "miner/analysis/mine.h"
+#include "miner/trace/builder.h"
+
+// What needs exact times, wrong clocks or long logs. The scenario tests play each mode through the CLI.
+
+namespace grite::miner {
+namespace {
+
+using namespace std::chrono_literals;
+
+class WrittenLog : public testing::Test {
+ protected:
+  using Names = std::multiset<std::string_view>;
+
+  /// Follows the subject's last event, a minute later.
+  Event put(const std::string& actor, const Subject& subject, Payload payload, Via via = Via::gate) {
+    now_ += 1min;
+    Event event = sign({subject, std::move(payload), {}, heads_[subject], now_ + skews_[actor], via},
+                       Signer(hash_of<KeySeed>(actor), actor));
+    heads_[subject] = {event.id};
+    return events_.emplace_back(std::move(event));
+  }
+  Subject task(const std::string& title, const std::string& actor = "planner") {
+    Subject subject = hash_of<TaskId>(title + actor).hex();
+    put(actor, subject, Create{{title}});
+    return subject;
+  }
+  Event claim(const std::string& actor, const Subject& subject, Via via = Via::gate) {
+    return put(actor, subject, Claim{now_ + skews_[actor] + 24h}, via);
+  }
+  void refuse(const std::string& actor, const Event& rival, bool picked = false) {
+    put(actor, rival.subject, Collision{.holder = rival.actor, .rival = rival.id, .picked = picked});
+  }
+
+  Analysis analyse(const MineOptions& options = {}) const {
+    TraceBuilder builder;
+    for (const Event& event : events_) builder.add(event);
+    return mine(builder.finish(), options);
+  }
+  Names modes() const {
+    Names names;
+    for (const Finding& finding : analyse().findings) names.insert(name_of(finding.mode));
+    return names;
+  }
+
+  Timestamp now_ = from_unix_ms(1'700'000'000'000);
+  std::map<std::string, Duration> skews_;
+  std::map<Subject, std::vector<EventId>> heads_;
+  std::vector<Event> events_;
+};
+
+TEST_F(WrittenLog, AnEmptyLogHasNothingToShow) {
+  EXPECT_EQ(analyse(), Analysis());
+}
+
+TEST_F(WrittenLog, OrderlyWorkIsMeasuredAndGivesNoFinding) {
+  for (int i = 0; i < 32; ++i) {
+    const std::string agent = "agent-" + std::to_string(i);
+    const Subject subject = task("Task " + std::to_string(i), agent);
+    put("first", subject, Release{claim("first", subject).id});
+    put("first", "path:src", Release{claim("first", "path:src").id});
+    const Event held = claim(agent, subject);
+    put("first", subject, Update{{"Renamed"}});
+    put(agent, subject, Submit{held.id});
+    put("reviewer", subject, Close{});
+  }
+  const auto [findings, metrics] = analyse();
+  EXPECT_TRUE(findings.empty());
+  EXPECT_EQ(metrics.claims, 96);
+  EXPECT_EQ(metrics.completions, 32);
+  EXPECT_EQ(metrics.duplicate_rate, 0);
+  EXPECT_EQ(metrics.overwrites, 32);
+  EXPECT_EQ(metrics.hold, (Percentiles{1min, 2min, 2min, 2min}));
+  EXPECT_EQ(metrics.peak_concurrency, 1);
+  EXPECT_DOUBLE_EQ(metrics.fairness, 96.0 * 96 / (33 * (64 * 64 + 32)));
+  EXPECT_DOUBLE_EQ(metrics.goodput, 32 / ((32 * 9 - 1) / 60.0));
+}
+
+TEST_F(WrittenLog, AConfirmationCountsOnceAndTwoOfflineClosesRace) {
+  const Subject subject = task("Mend it");
+  const std::vector<EventId> fork = heads_[subject];
+  const Event close = put("ann", subject, Close{claim("ann", subject, Via::lane).id}, Via::lane);
+  events_.push_back(sign({subject, close.payload, close.id, {close.id}, now_, Via::gate},
+                         Signer(hash_of<KeySeed>("ann"), "ann")));
+  EXPECT_EQ(analyse().metrics.completions, 1);
+  EXPECT_EQ(modes(), Names());
+  heads_[subject] = fork;
+  put("bo", subject, Close{claim("bo", subject, Via::lane).id}, Via::lane);
+  EXPECT_EQ(analyse().metrics.duplicate_rate, 0.5);
+  EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery", "double_claim"}));
+}
+
+TEST_F(WrittenLog, ADeadlockIsFoundWhateverTheClocksSay) {
+  skews_["bo"] = -10h;
+  const Event left = claim("ann", "path:left");
+  const Event right = claim("bo", "path:right");
+  refuse("ann", right);
+  EXPECT_EQ(modes(), Names());
+  refuse("bo", left);
+  EXPECT_EQ(modes(), Names{"deadlock"});
+}
+
+TEST_F(WrittenLog, TakingTurnsIsNoDeadlock) {
+  const Event left = claim("ann", "path:left");
+  const Event right = claim("bo", "path:right");
+  refuse("bo", left);
+  put("ann", left.subject, Release{left.id});
+  refuse("ann", right);
+  EXPECT_EQ(modes(), Names());
+}
+
+TEST_F(WrittenLog, LostPicksStarveOnlyOneWhoDoesNotWin) {
+  for (const char* winner : {"ann", "bo", "cy"}) refuse("slow", claim(winner, task(winner)), true);
+  EXPECT_EQ(modes(), Names{"lock_starvation"});
+  claim("slow", task("Another"));
+  EXPECT_EQ(modes(), Names());
+}
+
+TEST_F(WrittenLog, ALongWaitCostsWhatItsActorMeasured) {
+  const Event held = claim("ann", "path:src");
+  put("bo", held.subject, Wait{held.actor, held.id});
+  put("ann", held.subject, Release{held.id});
+  put("bo", held.subject, Claim{.expires = now_ + 1h, .waited = 15min});
+  const auto [findings, metrics] = analyse();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].mode, Mode::lock_starvation);
+  EXPECT_EQ(findings[0].wasted, 15min);
+  EXPECT_EQ(metrics.wait.p50, 15min);
+  EXPECT_TRUE(analyse({.thresholds = {.long_wait = 16min}}).findings.empty());
+  EXPECT_TRUE(analyse({.since = now_ + 1ms}).findings.empty());
+}
+
+TEST_F(WrittenLog, AFencedHolderMayLeaveOneComment) {
+  const Subject subject = task("Mend it");
+  const Event lapsed = put("ann", subject, Claim{now_ + 90s});
+  put("bo", subject, Claim{now_ + 1h, lapsed.id});
+  put("ann", subject, Comment{"What I found"});
+  EXPECT_EQ(modes(), Names{"abandoned_claim"});
+  put("ann", subject, Comment{"And more"});
+  EXPECT_EQ(modes(), (Names{"abandoned_claim", "zombie_write"}));
+}
+
+TEST_F(WrittenLog, EvidenceIsCutShortButStillProvesTheFinding) {
+  const Event held = claim("ann", task("Mend it"));
+  for (int i = 0; i < 200; ++i) refuse("bo", held);
+  EXPECT_LT(analyse().findings.at(0).evidence.size(), 30);
+  EXPECT_GT(analyse({.thresholds = {.refusals = 150}}).findings.at(0).evidence.size(), 150);
+}
+
+}  // namespace
+}  // namespace grite::miner
