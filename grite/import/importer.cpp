@@ -6,28 +6,13 @@
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
-#include "grite/event/hash.h"
 #include "grite/import/decoding.h"
 #include "grite/import/planner.h"
+#include "grite/import/summary.h"
 #include "grite/state/cycles.h"
 
 namespace grite {
 namespace {
-
-Import import_summary(const PlannedImport& planned, const Format& format, const ImportOptions& options) {
-  std::vector<EventId> ids;
-  ids.reserve(planned.plan.imported.size());
-  for (const Event& event : planned.plan.imported) ids.push_back(event.id);
-  std::ranges::sort(ids);
-  std::string joined;
-  for (const EventId& id : ids) joined.append(id.bytes.begin(), id.bytes.end());
-  // The log is shared, and the folders of this machine are nobody else's business.
-  return {.format = std::string(format.name),
-          .file = to_utf8(std::filesystem::path(options.file_name).filename().string()),
-          .created = planned.report.created,
-          .updated = planned.report.updated,
-          .digest = hash_of<Digest>(joined).hex()};
-}
 
 std::string describe_cycle(const View& view, const std::vector<TaskId>& cycle) {
   constexpr std::size_t kTasksShown = 8;
@@ -66,21 +51,23 @@ ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes,
   const Format& format = choose_format(options, text);
   const std::vector<Record> records = newest_records(format.read(text, on_file), on_file);
 
+  // The log is shared, and the folders of this machine are nobody else's business.
+  const std::string file = to_utf8(std::filesystem::path(options.file_name).filename().string());
   PlannedImport planned;
   Remarks remarks = on_file;
   engine.import(caller, [&](const View& view) {
     remarks = on_file;  // The engine plans again after it has rebuilt a damaged view.
     planned = plan_import(view, records, format, now, remarks);
+    planned.report.format = format.name;
     if (planned.report.created + planned.report.updated > 0) {
-      planned.plan.edits.push_back(
-          {subject_of(caller.signer->actor().id), import_summary(planned, format, options)});
+      planned.plan.edits.push_back({subject_of(caller.signer->actor().id),
+                                    import_summary(planned.plan.imported, planned.report, file)});
     }
     return std::move(planned.plan);
   });
   warn_of_cycles(engine, planned.waiting, remarks);
 
   ImportReport report = std::move(planned.report);
-  report.format = format.name;
   remarks.report_to(report);
   if (records.empty()) report.warnings.push_back(fmt::format("{} holds no task", options.file_name));
   return report;
