@@ -8,13 +8,17 @@
 #include "grite/commands/table.h"
 #include "grite/import/beads_writer.h"
 #include "grite/import/importer.h"
+#include "grite/import/lockfile_importer.h"
 
 namespace grite {
 namespace {
 
-Reply import_tasks(Context& context) {
-  context.need_own_process();
+ImportReport import_backlog(Context& context) {
   const Arguments& args = context.args();
+  if (args.has("--dir")) {
+    throw Error(Exit::bad_input, "--dir names a folder of lock files, so it needs --format lockfiles",
+                "for example: grite import --format lockfiles --dir current_tasks REPO");
+  }
   const std::string name = args.get("file");
   const std::string bytes = read_argument_file(context, name, kImportLimit);
   // The name goes into a log that others read, and the folders around it are not their business.
@@ -22,7 +26,25 @@ Reply import_tasks(Context& context) {
       .file_name = name == "-" ? "standard input" : to_utf8(std::filesystem::path(name).filename().string()),
       .format = args.get("--format"),
       .skip_invalid = args.has("--skip-invalid")};
-  ImportReport report = import_file(context.engine(), context.caller(), bytes, options, context.now());
+  return import_file(context.engine(), context.caller(), bytes, options, context.now());
+}
+
+ImportReport import_claim_history(Context& context) {
+  const Arguments& args = context.args();
+  if (!args.has("--dir")) {
+    throw Error(Exit::bad_input,
+                "--format lockfiles needs --dir, the folder that the lock files are committed to",
+                "for example: grite import --format lockfiles --dir current_tasks REPO");
+  }
+  const FolderHistory history =
+      read_folder_history(context.cwd() / args.get("file"), args.get("--dir"), context.env());
+  return import_lockfiles(context.engine(), context.caller(), history);
+}
+
+Reply import_tasks(Context& context) {
+  context.need_own_process();
+  ImportReport report =
+      context.args().get("--format") == kLockfiles ? import_claim_history(context) : import_backlog(context);
   for (std::string& warning : report.warnings) context.warn(std::move(warning));
   return {.data = {{"format", report.format},
                    {"created", report.created},
@@ -33,17 +55,22 @@ Reply import_tasks(Context& context) {
 }
 
 void render_imported(const Json& data, Page& page) {
+  const std::string format = data.at("format");
+  const bool claims = format == kLockfiles;
   const auto skipped = static_cast<std::int64_t>(data.at("skipped").size());
   page.line({{"Imported", Style::good},
-             {fmt::format(" from {}: {} created, {} updated, {} unchanged",
-                          data.at("format").get<std::string>(), counted(data.at("created"), "task"),
-                          data.at("updated").dump(), data.at("unchanged").dump())},
+             {fmt::format(" from {}: {} created, {} updated, {} unchanged", format,
+                          counted(data.at("created"), claims ? "claim" : "task"), data.at("updated").dump(),
+                          data.at("unchanged").dump())},
              {skipped > 0 ? fmt::format(", {} skipped", counted(skipped, "line")) : "", Style::warning}});
   if (data.at("deferred") > 0) {
     page.hint(fmt::format("{} came in deferred, and will wait for `grite task undefer ID`",
                           counted(data.at("deferred"), "task")));
   }
-  if (data.at("created") > 0) page.hint("`grite task list --ready` shows what can be claimed");
+  if (data.at("created") > 0) {
+    page.hint(claims ? "`grite mine` shows what went wrong among them"
+                     : "`grite task list --ready` shows what can be claimed");
+  }
 }
 
 Reply whole_log(const Encoder& encoder) {
@@ -101,15 +128,21 @@ void render_exported(const Json& data, Page& page) {
 std::vector<Command> transfer_commands() {
   return {
       {.name = "import",
-       .summary = "Bring in the backlog of another tool",
+       .summary = "Bring in the backlog of another tool, or a history of lock files",
        .description =
            "It imports all of the file or nothing, and an error names the line at fault. The original ids "
-           "still name their tasks. Importing a file again, in any clone, makes no second copy.",
-       .parameters = {{"file", Type::file, "FILE", "The file, or - for standard input", Occurs::once},
-                      {"--format", Type::choice, "beads", "The file's format (default: detected)"},
+           "still name their tasks. Importing a file again, in any clone, makes no second copy. With "
+           "--format lockfiles, FILE is a git repository: each file ever committed to --dir is a claim, and "
+           "its deletion the release.",
+       .parameters = {{"file", Type::file, "FILE",
+                       "The file, or - for standard input; for lockfiles, the repository", Occurs::once},
+                      {"--format", Type::choice, "beads|lockfiles", "The file's format (default: detected)"},
+                      {"--dir", Type::file, "DIR", "For lockfiles: their folder, from the repository's root"},
                       {"--skip-invalid", Type::flag, "",
                        "Leave out the lines that cannot be read, and list them"}},
-       .examples = {{"Move over from beads", "grite import .beads/issues.jsonl"}},
+       .examples = {{"Move over from beads", "grite import .beads/issues.jsonl"},
+                    {"Study a team that claimed work by committing files",
+                     "grite import --format lockfiles --dir current_tasks ../compiler"}},
        .returns =
            "`format`, `created`, `updated`, `unchanged`, `deferred`, `skipped` (line numbers), `warnings`",
        .handler = import_tasks,
