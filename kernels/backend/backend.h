@@ -27,6 +27,9 @@ enum class Fault : std::uint8_t {
   compile_error,
 };
 
+/// `out_of_bounds`
+std::string_view name_of(Fault fault);
+
 /// The names that a launch's arguments may use. A dim is an `int`; a buffer is a pointer to non-const.
 struct Signature {
   struct Pointer {
