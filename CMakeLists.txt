@@ -9,6 +9,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(grite)
+add_subdirectory(kernels)
 
 if(GRITE_TESTS)
   enable_testing()

@@ -14,24 +14,27 @@ target_compile_definitions(test_support PRIVATE GRITE_SOURCE_DIR="${PROJECT_SOUR
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support GTest::gmock GTest::gtest rapidcheck)
 
-# grite_test(FOLDER LIBRARY [RUNS_GRITE] [PROPERTIES name value...])
-# Makes the sources of FOLDER into <FOLDER>_test, and each of its tests into one test of ctest.
-function(grite_test folder library)
-  cmake_parse_arguments(ARG "RUNS_GRITE" "" "PROPERTIES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+# grite_test(NAME LIBRARY [FOLDER folder] [RUNS_GRITE] [PROPERTIES name value...])
+# Makes the sources of FOLDER, by default NAME, into <NAME>_test, and each of its tests into one test of ctest.
+function(grite_test name library)
+  cmake_parse_arguments(ARG "RUNS_GRITE" "FOLDER" "PROPERTIES" ${ARGN})
+  if(NOT ARG_FOLDER)
+    set(ARG_FOLDER ${name})
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${ARG_FOLDER}/*.cpp)
   if(NOT sources)
     return()
   endif()
-  add_executable(${folder}_test ${sources})
+  add_executable(${name}_test ${sources})
   # Tests spend their time in git and in grite, so optimising them would only lengthen the build. The support
   # library is optimised, or the linker would give benchmarks its slow copies of inline functions.
-  target_compile_options(${folder}_test PRIVATE -O0)
-  target_link_libraries(${folder}_test PRIVATE ${library} test_main)
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${library} test_main)
   if(ARG_RUNS_GRITE)
-    add_dependencies(${folder}_test grite)
+    add_dependencies(${name}_test grite)
   endif()
-  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       NO_PRETTY_VALUES PROPERTIES LABELS ${folder} TIMEOUT 600 ${ARG_PROPERTIES})
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES LABELS ${name} TIMEOUT 600 ${ARG_PROPERTIES})
 endfunction()
 
 foreach(folder base os event state log view host remote engine import)
@@ -45,6 +48,8 @@ grite_test(e2e grite_event RUNS_GRITE PROPERTIES COST 10 ENVIRONMENT GRITE_NO_DA
 gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*" DISCOVERY_MODE PRE_TEST
                      DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
+
+add_subdirectory(kernels)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
 foreach(source ${benchmarks})

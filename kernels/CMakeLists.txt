@@ -1,0 +1,6 @@
+# Each folder links only folders before it.
+foreach(folder format backend ops cpu gpu oracle commands)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,60 @@
+#include "kernels/format/tokens.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace grite::kernels {
+namespace {
+
+bool is_word_character(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return std::isalnum(byte) != 0 || c == '_' || byte >= 0x80;
+}
+
+std::size_t token_length(std::string_view text) {
+  std::size_t end = 1;
+  if (is_word_character(text[0])) {
+    const bool number = !is_identifier(text.substr(0, 1));
+    while (end < text.size() &&
+           (is_word_character(text[end]) || (number && (text[end] == '.' || text[end] == '\'')))) {
+      ++end;
+    }
+    return end;
+  }
+  if (text[0] == '"' || text[0] == '\'') {
+    while (end < text.size() && text[end] != text[0]) end += text[end] == '\\' ? 2 : 1;
+    return std::min(end + 1, text.size());
+  }
+  constexpr auto kPairs =
+      std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "::"});
+  return std::ranges::find(kPairs, text.substr(0, 2)) == kPairs.end() ? 1 : 2;
+}
+
+}  // namespace
+
+Tokens tokenize(std::string_view text) {
+  Tokens tokens;
+  while (!text.empty()) {
+    const std::size_t length = token_length(text);
+    if (std::isspace(static_cast<unsigned char>(text[0])) == 0) tokens.emplace_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return tokens;
+}
+
+std::string spell(std::span<const std::string> tokens) {
+  std::string text;
+  for (const std::string& token : tokens) {
+    if (!text.empty() && text.back() != '(' && token != ")" && token != ",") text += ' ';
+    text += token;
+  }
+  return text;
+}
+
+bool is_identifier(std::string_view token) {
+  return !token.empty() && std::isdigit(static_cast<unsigned char>(token[0])) == 0 &&
+         std::ranges::all_of(token, is_word_character);
+}
+
+}  // namespace grite::kernels

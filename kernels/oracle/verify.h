@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/backend/backend.h"
+
+namespace grite::kernels {
+
+enum class BackendChoice : std::uint8_t { automatic, gpu, cpu };
+
+struct VerifyOptions {
+  BackendChoice backend = BackendChoice::automatic;
+  /// A name or an absolute path, in place of the file's `op:`.
+  std::string op;
+  std::uint64_t seed = 1;
+  /// Absent: what the back end's budget allows.
+  std::optional<std::size_t> cases;
+  bool shrink = true;
+  /// How many cases run at once. 0: one a core.
+  unsigned threads = 0;
+};
+
+/// The first wrong element of an output.
+struct WrongElement {
+  std::string tensor;
+  /// One entry for each of the tensor's dims.
+  std::vector<std::int64_t> index;
+  double expected = 0;
+  double got = 0;
+  double bound = 0;
+  /// How many of the tensor's elements are wrong, of how many.
+  std::size_t wrong = 0;
+  std::size_t total = 0;
+};
+
+struct Failure {
+  Fault fault = Fault::mismatch;
+  /// What happened. It may quote the compiler or the kernel, and is stripped of control sequences.
+  std::string message;
+  /// In the kernel's file, or 0.
+  int line = 0;
+  /// The back end that saw it.
+  std::string backend;
+  /// The smallest case found with this fault, for `replay`, and the case that was shrunk to it.
+  std::string test;
+  std::string first_test;
+  /// `test` in parts.
+  std::string dtype;
+  std::vector<std::pair<std::string, std::int32_t>> shape;
+  std::string values;
+  std::optional<WrongElement> element;
+  /// What the wrong elements share, such as `only the last 3 columns`. May be empty.
+  std::string pattern;
+};
+
+struct Verdict {
+  /// Absent: a pass.
+  std::optional<Failure> failure;
+  std::string op;
+  std::vector<Element> dtypes;
+  /// `cpu` or `gpu`, and the host compiler or the card.
+  std::string backend;
+  std::string device;
+  /// The cases that count, up to and with the one that failed.
+  std::size_t cases = 0;
+  /// Cases that ran and passed, but that an output of zeros would have passed too.
+  std::size_t uncounted_cases = 0;
+  /// Small cases that ran on the CPU beside a GPU, for races and bounds.
+  std::size_t cpu_cases = 0;
+  /// Elements where sound kernels may overflow or disagree.
+  std::size_t unjudged_elements = 0;
+  /// The file's `requires:` lines.
+  std::vector<std::string> requirements;
+  /// What a pass does not show, a phrase each.
+  std::vector<std::string> unchecked;
+};
+
+/// `out_of_bounds`
+std::string_view fault_name(Fault fault);
+
+/// Judges kernels. Any number of threads may call at once; they share back ends, ops and references.
+class Oracle {
+ public:
+  explicit Oracle(Host host);
+  ~Oracle();
+
+  /// The same kernel, options and back end give the same verdict. A kernel that does not compile is a
+  /// failure. Throws Error: bad input for a header that cannot be run, environment for a missing GPU or
+  /// compiler.
+  Verdict verify(const KernelFile& kernel, const VerifyOptions& options);
+
+  /// Runs only the case that a Failure names.
+  Verdict replay(const KernelFile& kernel, std::string_view test, const VerifyOptions& options);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace grite::kernels

@@ -1,0 +1,12 @@
+# Each folder makes kernels_<folder>_test, unless it has a CMakeLists.txt of its own.
+foreach(folder format backend ops cpu gpu oracle commands corpus)
+  set(library kernels_${folder})
+  if(folder STREQUAL "corpus")
+    set(library kernels_oracle)
+  endif()
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  elseif(TARGET ${library})
+    grite_test(kernels_${folder} ${library} FOLDER ${folder})
+  endif()
+endforeach()
