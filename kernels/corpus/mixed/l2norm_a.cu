@@ -1,0 +1,32 @@
+// op: l2norm
+// dtypes: f32, f16, bf16
+// launch: l2norm<<<B * S, 64>>>(input, out, H)
+
+__device__ float warp_sum(float v) {
+  for (int offset = 16; offset > 0; offset /= 2) v += __shfl_xor_sync(0xffffffff, v, offset);
+  return v;
+}
+
+__device__ float block_sum(float v) {
+  __shared__ float partial[32];
+  const int lane = threadIdx.x % 32;
+  v = warp_sum(v);
+  if (lane == 0) partial[threadIdx.x / 32] = v;
+  __syncthreads();
+  v = lane < blockDim.x / 32 ? partial[lane] : 0.0f;
+  __syncthreads();
+  return warp_sum(v);
+}
+
+__global__ void l2norm(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
+  x += blockIdx.x * n;
+  y += blockIdx.x * n;
+  float sum = 0.0f;
+  for (int i = n - 1 - 2 * int(threadIdx.x); i >= 0; i -= 2 * int(blockDim.x)) {
+    const float high = x[i];
+    const float low = x[i - 1];
+    sum += high * high + low * low;
+  }
+  const float scale = rsqrtf(block_sum(sum) + 1e-12f);
+  for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = scalar_t(float(x[i]) * scale);
+}

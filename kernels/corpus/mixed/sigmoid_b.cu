@@ -1,0 +1,10 @@
+// op: sigmoid
+// dtypes: f32, f16, bf16
+// launch: sigmoid<<<(B * S * H + 511) / 512, 128>>>(input, out, B * S * H)
+
+__global__ void sigmoid(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    const float v = x[i];
+    y[i] = scalar_t(1.0f / (1.0f + expf(-v)));
+  }
+}
