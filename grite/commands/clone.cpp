@@ -6,7 +6,7 @@
 namespace grite {
 
 Clone::Clone(const std::filesystem::path& grite_dir, World& world)
-    : store_(open_git_store(grite_dir)), engine_(*store_, (grite_dir / "view.db").string(), world) {}
+    : store_(open_git_store(grite_dir)), engine_(*store_, view_path(grite_dir).string(), world) {}
 
 Settings Clone::settings(const Repository& repository, const Environment& env) {
   std::optional<Settings> cached;

@@ -11,6 +11,10 @@
 
 namespace grite {
 
+inline std::filesystem::path view_path(const std::filesystem::path& grite_dir) {
+  return grite_dir / "view.db";
+}
+
 /// What stays open between the commands of one clone. Any thread may call.
 class Clone {
  public:

@@ -6,6 +6,7 @@
 
 #include "grite/commands/background.h"
 #include "grite/commands/refusal.h"
+#include "grite/os/file.h"
 #include "grite/presence/keeper.h"
 #include "grite/remote/git_transport.h"
 
@@ -37,7 +38,11 @@ const Repository& Context::repository() {
 }
 
 Clone& Context::clone() {
-  if (clone_ == nullptr) clone_ = &clones_.open(repository());
+  if (clone_ != nullptr) return *clone_;
+  // Joining or rebuilding a long log takes memory that the daemon would keep.
+  if (invocation_.in_daemon && stamp_file(view_path(repository().grite_dir)) == FileStamp{})
+    need_own_process();
+  clone_ = &clones_.open(repository());
   return *clone_;
 }
 
