@@ -193,21 +193,25 @@ Row daemon_memory() {
   return {std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024, 100, 1, "MiB"};
 }
 
-/// Of a log that the commands wrote and grite itself repacked.
-Row store_size() {
-  const Checkout clone = box().repository("written");
-  constexpr int kLives = 2000;
-  for (int i = 0; i < kLives; ++i) {
-    const std::string actor = fmt::format("agent-{}", i % 32);
-    call(clone, {"task", "create", "--title", fmt::format("Handle case {} in the parser", i)});
-    call(clone, {"--actor", actor, "close", task_id_in(call(clone, {"--actor", actor, "claim", "task"}))});
+/// Of a log that the commands wrote and grite itself repacked. Agents that write at once share commits.
+Row store_size(bool at_once) {
+  const Checkout clone = box().repository(at_once ? "written-at-once" : "written-in-turn");
+  const auto one_task = [&](const std::string& actor) {
+    const std::string task = task_id_in(
+        call(clone, {"--actor", actor, "task", "create", "--title", "Handle a case in the parser"}));
+    for (const char* command : {"claim", "close"}) call(clone, {"--actor", actor, command, task});
+  };
+  if (at_once) {
+    under_load(one_task);
+  } else {
+    for (int i = 0; i < 2000; ++i) one_task(fmt::format("worker-{}", i % 32));
   }
   wait_until("the repack", [&] { return repack(clone.grite_dir(), Environment::of_process()); });
   std::uintmax_t bytes = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(store_path(clone.grite_dir()))) {
     if (file.is_regular_file()) bytes += file.file_size();
   }
-  return {static_cast<double>(bytes) / (3 * kLives), 400, 1, "bytes"};
+  return {static_cast<double>(bytes) / clone.ok({"status"}).at("events").get<double>(), 400, 1, "bytes"};
 }
 
 bool add_rows() {
@@ -250,7 +254,8 @@ bool add_rows() {
   add_row("32 agents, a command, against grite --version", throughput);
   add_row("joining 100,000 events against verifying them", join);
   add_row("remote claim against git push", remote_claim);
-  add_row("store size an event against the limit", store_size);
+  add_row("store size an event, 32 agents at once, against the limit", [] { return store_size(true); });
+  add_row("store size an event, one agent at a time, against the limit", [] { return store_size(false); });
   for (const auto& command : commands) {
     add_row(command.first + " at 1,000,000 events against 100,000", [command] {
       return compare(command_trial(backlog(kManyTasks), command.first),
