@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -14,6 +15,16 @@
 namespace grite {
 
 constexpr std::string_view kCoreProgram = "grite-core";
+
+/// A program that adds the commands that start with one word. commands/standalone.h makes one.
+struct Extension {
+  std::string_view first_word;
+  std::string_view program;
+};
+
+inline constexpr std::array kExtensions = {
+    Extension{"mine", "grite-mine"},
+};
 
 // Under these names, as its argv[0], grite-core does something else than run a command line.
 /// Serves the grite directory argv[1], with its lock as descriptor 3 and its listening socket as 4.

@@ -8,17 +8,8 @@
 namespace grite {
 namespace {
 
-struct DirectCommand {
-  std::string_view first_word;
-  std::string_view program;
-};
-
-/// The commands that go straight to a program, with the whole command line.
-constexpr std::array kDirectCommands = {
-    DirectCommand{"daemon", kCoreProgram},
-    DirectCommand{"help", kCoreProgram},
-    DirectCommand{"version", kCoreProgram},
-};
+/// The commands of grite-core that need no daemon.
+constexpr std::array kDirectCommands = std::to_array<std::string_view>({"daemon", "help", "version"});
 
 bool names_own_file(std::string_view word) {
   if (word.starts_with("--")) word.remove_prefix(word.find('=') + 1);
@@ -30,6 +21,7 @@ bool names_own_file(std::string_view word) {
 Route route_of(std::span<const std::string> argv) {
   Route route{.program = kCoreProgram, .direct = std::ranges::any_of(argv, names_own_file)};
   std::string_view first_word;
+  std::string_view second_word;
   for (std::size_t i = 0; i < argv.size() && argv[i] != "--"; ++i) {
     const std::string_view word = argv[i];
     if (word == "-C" && i + 1 < argv.size()) {
@@ -38,15 +30,17 @@ Route route_of(std::span<const std::string> argv) {
       route.directories.push_back(word.substr(2));
     } else if (word == "--actor") {
       ++i;
-    } else if (first_word.empty() && !word.starts_with('-')) {
-      first_word = word;
+    } else if (second_word.empty() && !word.starts_with('-')) {
+      (first_word.empty() ? first_word : second_word) = word;
     }
     route.direct |= word == "--help" || word == "-h" || word == "--version";
     route.json |= word == "--json";
   }
-  const auto* command = std::ranges::find(kDirectCommands, first_word, &DirectCommand::first_word);
-  if (command != kDirectCommands.end()) route.program = command->program;
-  route.direct |= first_word.empty() || command != kDirectCommands.end();
+  const std::string_view topic = first_word == "help" ? second_word : first_word;
+  const auto* extension = std::ranges::find(kExtensions, topic, &Extension::first_word);
+  if (extension != kExtensions.end()) route.program = extension->program;
+  route.direct |= first_word.empty() || extension != kExtensions.end() ||
+                  std::ranges::count(kDirectCommands, first_word) > 0;
   return route;
 }
 

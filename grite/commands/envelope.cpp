@@ -60,8 +60,12 @@ void write_data(const Reply& reply, const View* view, Output& output) {
 }
 
 void write_success(const Reply& reply, const View* view, Output& output) {
+  write_enveloped([&] { write_data(reply, view, output); }, output);
+}
+
+void write_enveloped(const std::function<void()>& write_object, Output& output) {
   output.write(fmt::format(R"({{"schema_version":{},"ok":true,"data":)", kSchemaVersion));
-  write_data(reply, view, output);
+  write_object();
   output.write("}\n");
 }
 

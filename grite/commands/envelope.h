@@ -24,6 +24,9 @@ void write_data(const Reply& reply, const View* view, Output& output);
 /// The same within the envelope of success, and a line feed.
 void write_success(const Reply& reply, const View* view, Output& output);
 
+/// The envelope of success around the `data` that `write_object` writes to `output`.
+void write_enveloped(const std::function<void()>& write_object, Output& output);
+
 /// The envelope of a failure. `warnings` go into its details.
 Json failure_envelope(const Error& error, const std::vector<std::string>& warnings);
 

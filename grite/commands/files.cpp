@@ -24,17 +24,6 @@ Error unusable_file(std::string_view action, const std::string& name, int code) 
           "check the name; it is relative to the current directory, or to that of -C"};
 }
 
-std::string read_up_to(const std::function<std::size_t(std::span<char>)>& read, const std::string& name,
-                       std::size_t limit) {
-  std::string bytes;
-  std::vector<char> chunk(kReadChunk);
-  while (const std::size_t count = read(chunk)) {
-    if (bytes.size() + count > limit) throw too_large(name, limit);
-    bytes.append(chunk.data(), count);
-  }
-  return bytes;
-}
-
 void fill_file(const Fd& file, const std::string& name, const std::function<void(Output&)>& writer) {
   Output output([&](std::string_view text) { write_all(file.get(), text, name); });
   writer(output);
@@ -49,21 +38,30 @@ Fd open_argument(const std::filesystem::path& path, int flags, const std::string
 
 }  // namespace
 
-std::string read_argument_file(const Context& context, const std::string& name, std::size_t limit) {
-  if (name == "-")
-    return read_up_to([&](std::span<char> chunk) { return context.console().read(chunk); }, "standard input",
-                      limit);
-  const std::filesystem::path path = context.cwd() / name;
-  const Fd file = open_argument(path, O_RDONLY, name);
-  if (static_cast<std::size_t>(stamp_file(path).size) > limit) throw too_large(name, limit);
-  const auto read = [&](std::span<char> chunk) {
+void stream_argument_file(const Context& context, const std::string& name,
+                          const std::function<void(std::string_view)>& take) {
+  const Fd file = name == "-" ? Fd() : open_argument(context.cwd() / name, O_RDONLY, name);
+  std::vector<char> chunk(kReadChunk);
+  const auto read = [&] {
+    if (!file) return context.console().read(chunk);
     for (;;) {
       const ssize_t count = ::read(file.get(), chunk.data(), chunk.size());
       if (count >= 0) return static_cast<std::size_t>(count);
       if (errno != EINTR) throw unusable_file("read", name, errno);
     }
   };
-  return read_up_to(read, name, limit);
+  while (const std::size_t count = read()) take({chunk.data(), count});
+}
+
+std::string read_argument_file(const Context& context, const std::string& name, std::size_t limit) {
+  if (name != "-" && static_cast<std::size_t>(stamp_file(context.cwd() / name).size) > limit)
+    throw too_large(name, limit);
+  std::string bytes;
+  stream_argument_file(context, name, [&](std::string_view piece) {
+    if (bytes.size() + piece.size() > limit) throw too_large(name == "-" ? "standard input" : name, limit);
+    bytes += piece;
+  });
+  return bytes;
 }
 
 std::filesystem::path write_argument_file(const Context& context, const std::string& name,

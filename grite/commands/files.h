@@ -11,6 +11,11 @@
 
 namespace grite {
 
+/// Hands the file, or standard input for `-`, to `take` piece by piece. Throws Error (bad input) if it cannot
+/// be read.
+void stream_argument_file(const Context& context, const std::string& name,
+                          const std::function<void(std::string_view)>& take);
+
 /// The whole file, or standard input for `-`. Throws Error (bad input) if it cannot be read or is over
 /// `limit` bytes.
 std::string read_argument_file(const Context& context, const std::string& name, std::size_t limit);

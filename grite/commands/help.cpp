@@ -6,6 +6,7 @@
 #include "grite/commands/context.h"
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
+#include "grite/commands/standalone.h"
 #include "grite/commands/table.h"
 
 namespace grite {
@@ -54,12 +55,7 @@ std::string overview() {
   std::string text =
       "grite shares a backlog among coding agents through git, and gives each task to exactly one.\n\n"
       "Usage:\n  grite COMMAND [ARGUMENTS]\n";
-  for (const Area& area : areas()) {
-    text += fmt::format("\n{}:\n", area.title);
-    for (const Command& command : area.commands) {
-      if (!command.hidden) text += command_entry(command);
-    }
-  }
+  text += overview_of(areas()) + ask_extensions(kOverviewQuestion);
   return text + parameter_list("Global options", global_parameters()) +
          "\nExamples:\n"
          "  grite task create --title \"Fix the softmax tail\"\n"
@@ -96,6 +92,17 @@ void render_version(const Json& data, Page& page) {
 }
 
 }  // namespace
+
+std::string overview_of(std::span<const Area> listed) {
+  std::string text;
+  for (const Area& area : listed) {
+    text += fmt::format("\n{}:\n", area.title);
+    for (const Command& command : area.commands) {
+      if (!command.hidden) text += command_entry(command);
+    }
+  }
+  return text;
+}
 
 std::string spelling(const Parameter& parameter) {
   if (parameter.positional() || parameter.type == Type::flag) return std::string(parameter.label());

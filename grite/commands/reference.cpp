@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "grite/commands/help.h"
+#include "grite/commands/standalone.h"
 #include "grite/commands/table.h"
 
 namespace grite {
@@ -74,15 +75,10 @@ std::string parameter_table(const std::vector<Parameter>& parameters) {
   return text;
 }
 
-std::string command_index() {
-  std::string text = "\n## Commands\n\n| Command | Purpose |\n|---|---|\n";
-  for (const Command* command : commands_under("")) {
-    if (command->hidden) continue;
-    std::string anchor(command->name);
-    std::ranges::replace(anchor, ' ', '-');
-    text += fmt::format("| [`{}`](#{}) | {} |\n", command->name, anchor, command->summary);
-  }
-  return text;
+std::string index_entry(const Command& command) {
+  std::string anchor(command.name);
+  std::ranges::replace(anchor, ' ', '-');
+  return fmt::format("| [`{}`](#{}) | {} |\n", command.name, anchor, command.summary);
 }
 
 std::string command_section(const Command& command) {
@@ -97,16 +93,31 @@ std::string command_section(const Command& command) {
 
 }  // namespace
 
-std::string reference() {
-  std::string text = fmt::format("{}{}{}{}", kReferenceOpening, parameter_table(global_parameters()),
-                                 kReferenceJson, command_index());
-  for (const Area& area : areas()) {
+std::string index_of(std::span<const Area> listed) {
+  std::string text;
+  for (const Area& area : listed) {
+    for (const Command& command : area.commands) {
+      if (!command.hidden) text += index_entry(command);
+    }
+  }
+  return text;
+}
+
+std::string sections_of(std::span<const Area> listed) {
+  std::string text;
+  for (const Area& area : listed) {
     text += fmt::format("\n## {}\n", area.title);
     for (const Command& command : area.commands) {
       if (!command.hidden) text += command_section(command);
     }
   }
   return text;
+}
+
+std::string reference() {
+  return fmt::format("{}{}{}\n## Commands\n\n| Command | Purpose |\n|---|---|\n{}{}{}{}", kReferenceOpening,
+                     parameter_table(global_parameters()), kReferenceJson, index_of(areas()),
+                     ask_extensions(kIndexQuestion), sections_of(areas()), ask_extensions(kSectionsQuestion));
 }
 
 }  // namespace grite

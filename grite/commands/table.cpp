@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "grite/client/programs.h"
+
 namespace grite {
 namespace {
 
@@ -43,6 +45,7 @@ std::vector<std::string_view> known_words() {
       words.push_back(command->name.substr(0, end));
     }
   }
+  for (const Extension& extension : kExtensions) words.push_back(extension.first_word);
   return words;
 }
 
@@ -53,10 +56,8 @@ std::string_view misplaced(std::string_view words, std::span<const std::string_v
   return found == known.end() ? std::string_view{} : *found;
 }
 
-}  // namespace
-
-const std::vector<Area>& areas() {
-  static const std::vector<Area> table = {
+std::vector<Area>& growing_table() {
+  static std::vector<Area> table = {
       area_of("Work", {claim_commands, finish_commands, path_commands}),
       area_of("Agents", {agent_commands, watch_commands}),
       area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands}),
@@ -64,6 +65,16 @@ const std::vector<Area>& areas() {
       area_of("Upkeep", {daemon_commands, doctor_commands, help_commands}),
   };
   return table;
+}
+
+}  // namespace
+
+const std::vector<Area>& areas() {
+  return growing_table();
+}
+
+void add_areas(std::span<const Area> more) {
+  growing_table().insert(growing_table().end(), more.begin(), more.end());
 }
 
 const std::vector<Parameter>& global_parameters() {

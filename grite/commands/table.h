@@ -7,11 +7,14 @@
 #include "grite/base/error.h"
 #include "grite/commands/command.h"
 
-// The table of commands. It is built on first use and never changes, so any thread may read it.
+// The table of commands. It never changes once it has been read, so any thread may read it.
 
 namespace grite {
 
 const std::vector<Area>& areas();
+
+/// For the program of an Extension, before anything reads the table.
+void add_areas(std::span<const Area> more);
 
 /// What every command takes, before or after its name.
 const std::vector<Parameter>& global_parameters();

@@ -2,7 +2,7 @@
 
 #include "grite/client/programs.h"
 #include "grite/client/streams.h"
-#include "grite/commands/run.h"
+#include "grite/commands/standalone.h"
 #include "grite/daemon/server.h"
 #include "grite/log/maintenance.h"
 #include "grite/os/file.h"
@@ -12,21 +12,6 @@ namespace grite {
 namespace {
 
 constexpr Duration kBetweenRepacks = std::chrono::minutes{1};
-
-/// This process's own standard streams.
-class StandardConsole final : public Console {
- public:
-  void write(Channel channel, std::string_view text) override {
-    write_all(fd_of(channel), text, channel == Channel::out ? "standard output" : "standard error");
-  }
-
-  std::size_t read(std::span<char> buffer) override { return read_standard_input(buffer); }
-  bool is_terminal(Channel channel) override { return ::isatty(fd_of(channel)) == 1; }
-  std::size_t width() override { return terminal_width(); }
-
- private:
-  static int fd_of(Channel channel) { return channel == Channel::out ? STDOUT_FILENO : STDERR_FILENO; }
-};
 
 /// Leaves a repack behind if the store needs one, unless one was started lately.
 void start_repack(const std::filesystem::path& grite_dir, Timestamp now) {
@@ -53,21 +38,9 @@ int run_repack(const std::filesystem::path& grite_dir) {
 }
 
 int run_once(std::vector<std::string> argv, std::optional<RequestId> retried) {
-  StandardConsole console;
   SystemWorld world;
   Clones clones(world);
-  // A directory that has been deleted leaves this empty, which only a command that needs it minds.
-  std::error_code fault;
-  const std::filesystem::path cwd = std::filesystem::current_path(fault);
-  const int code = run({.argv = std::move(argv),
-                        .cwd = cwd,
-                        .env = Environment::of_process(),
-                        .console = console,
-                        .request = retried,
-                        .retry = retried.has_value(),
-                        .pid = ::getpid(),
-                        .parent_pid = ::getppid()},
-                       clones);
+  const int code = run_in_this_process(std::move(argv), clones, retried);
   for (const std::filesystem::path& grite_dir : clones.opened()) start_repack(grite_dir, world.now());
   return code;
 }
