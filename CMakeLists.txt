@@ -10,6 +10,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(grite)
 add_subdirectory(kernels)
+add_subdirectory(miner)
 
 if(GRITE_TESTS)
   enable_testing()

@@ -41,6 +41,10 @@ foreach(folder base os event state log view host remote engine import)
   grite_test(${folder} grite_${folder})
 endforeach()
 grite_test(commands grite_commands RUNS_GRITE)
+# The reference page lists the extensions' commands too.
+add_dependencies(commands_test grite-mine)
+grite_test(miner grite_miner_commands RUNS_GRITE)
+add_dependencies(miner_test grite-mine)
 grite_test(daemon grite_daemon RUNS_GRITE)
 # The cost starts the long tests first, so that no core idles at the end.
 grite_test(e2e grite_event RUNS_GRITE PROPERTIES COST 10 ENVIRONMENT GRITE_NO_DAEMON=0)

@@ -3,16 +3,17 @@
  * @typedef {object} Tables
  * @property {string} source
  * @property {number} start
+ * @property {number} focus Where the timeline begins when the page opens.
  * @property {string[]} warnings
  * @property {{label: string, value: string}[]} headlines
  * @property {{name: string, advice: string}[]} modes
- * @property {{id: string[], name: string[]}} actors
+ * @property {{name: string[]}} actors
  * @property {{id: string[], title: string[]}} subjects
  * @property {{kind: string, text: string}[]} sayings
  * @property {{id: string[], at: number[], actor: number[], subject: number[], saying: number[]}} events
  * @property {{actor: number[], subject: number[], start: number[], end: number[], ending: string[]}} claims
  * @property {{mode: number[], subject: number[], actors: number[][], evidence: number[][], summary: string[],
- *   wasted: number[], visible: number[]}} findings
+ *   wasted: number[], visible: boolean[]}} findings
  *
  * @typedef {{mode: number, actor: number, text: string}} Filter -1 stands for any.
  * @import { Lane } from "./painter.js"

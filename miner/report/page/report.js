@@ -156,4 +156,4 @@ function connectControls() {
 showHeader();
 connectControls();
 applyFilter();
-timeline.fit();
+timeline.fit(tables.start + tables.focus);

@@ -71,8 +71,10 @@ export class Timeline {
     this.#whole = { from: from - margin, to: to + margin };
   }
 
-  fit() {
-    this.#view(this.#whole.from, this.#whole.to - this.#whole.from);
+  /** Shows all, or all since a time. @param {number} [since] */
+  fit(since = -Infinity) {
+    const from = Math.max(this.#whole.from, since - Math.max((this.#whole.to - since) * 0.02, SHORTEST_SPAN_MS));
+    this.#view(from, this.#whole.to - from);
   }
 
   /** Above 1 goes closer. @param {number} factor @param {number} [share] Where, from 0 to 1, time stands still. */

@@ -1,0 +1,6 @@
+#include "grite/commands/standalone.h"
+#include "miner/commands/mine_command.h"
+
+int main(int argc, char** argv) {
+  return grite::run_extension(argc, argv, {{"Mining", {grite::miner::mine_command()}}});
+}
