@@ -2,6 +2,7 @@
 
 #include "grite/client/programs.h"
 #include "grite/client/streams.h"
+#include "grite/commands/clone.h"
 #include "grite/commands/standalone.h"
 #include "grite/daemon/server.h"
 #include "grite/log/maintenance.h"
