@@ -20,6 +20,7 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
+  pid_t pid() const { return pid_; }
   /// Becomes readable when the program ends. Negative where the kernel has no pidfd.
   int exit_fd() const { return exit_fd_.get(); }
   bool has_exited() const;

@@ -22,10 +22,10 @@ std::string content_hash(const KernelFile& kernel);
 
 constexpr std::uintmax_t kCacheBytes = std::uintmax_t{512} << 20;
 
-/// The file `name`, such as `HASH.so`, in the cache. If there is none, `build` writes it at the path that it is
-/// given, in a folder of its own that it may use for anything else, and it appears in one step. What `build`
-/// throws passes through, and nothing is kept. Past `most_bytes`, the files that have been unused longest are
-/// removed, but none that was used in the last ten minutes.
+/// The file `name`, such as `HASH.so`, in the cache. If there is none, `build` writes it at the path that it
+/// is given, in a folder of its own that it may use for anything else, and it appears in one step. What
+/// `build` throws passes through, and nothing is kept. Past `most_bytes`, the files that have been unused
+/// longest are removed, but none that was used in the last ten minutes.
 std::filesystem::path cached_file(const Host& host, const std::string& name,
                                   const std::function<void(const std::filesystem::path& output)>& build,
                                   std::uintmax_t most_bytes = kCacheBytes);
@@ -33,7 +33,8 @@ std::filesystem::path cached_file(const Host& host, const std::string& name,
 /// Of `env`, what a compiler or a worker needs in order to start, and no secrets.
 Environment bare_environment(const Environment& env);
 
-/// Runs a compiler in `dir` with a bare environment, two minutes and 4 GiB of data. All that it said is in `out`.
+/// Runs a compiler in `dir` with a bare environment, two minutes and 4 GiB of data. All that it said is in
+/// `out`.
 ProcessResult run_limited(const Environment& env, const std::vector<std::string>& argv,
                           const std::filesystem::path& dir);
 

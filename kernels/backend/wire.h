@@ -5,8 +5,8 @@
 #include <cstdint>
 
 // What a pool and a worker say to each other. The worker starts with a socket as its standard input, for
-// Requests and Replies, and a file in memory as its standard output. That holds a job's sections: the sizes of
-// the buffers, the dims, the launches, the note and then each buffer.
+// Requests and Replies, and a file in memory as its standard output. That holds a job's sections: the sizes
+// of the buffers, the dims, the launches, the note and then each buffer.
 
 namespace grite::kernels::wire {
 

@@ -36,8 +36,8 @@ struct WorkerSpec {
   std::size_t most_workers = 1;
 };
 
-/// Workers inherit no descriptor, and what they print is discarded. Each is killed, with its whole group, when
-/// it traps or the pool ends, and it dies with this process. Nothing that one writes is trusted.
+/// Workers inherit no descriptor, and what they print is discarded. Each is killed, with its whole group,
+/// when it traps or the pool ends, and it dies with this process. Nothing that one writes is trusted.
 class WorkerPool {
  public:
   explicit WorkerPool(WorkerSpec spec);
@@ -48,8 +48,8 @@ class WorkerPool {
   /// Starts a worker if there is none, and does not wait until it is ready.
   void warm();
 
-  /// As Program::run. `note` reaches the worker with the job. The deadline starts once the worker is ready; past
-  /// it, the worker gets SIGXCPU and a moment to report where it is, and else the trap is a plain hang.
+  /// As Program::run. `note` reaches the worker with the job. The deadline starts once the worker is ready;
+  /// past it, the worker gets SIGXCPU and a moment to report where it is, and else the trap is a plain hang.
   std::optional<Trap> run(Execution& execution, Duration deadline, std::string_view note = {});
 
  private:

@@ -34,7 +34,8 @@ struct Job {
 /// Once made, it uses only read, write, mmap, munmap and exit_group, besides the heap.
 class WorkerLink {
  public:
-  /// Takes over the standard streams, and leaves /dev/null in their place. Exits if no pool started this process.
+  /// Takes over the standard streams, and leaves /dev/null in their place. Exits if no pool started this
+  /// process.
   WorkerLink();
 
   /// The first call says that the worker is ready. Nothing once the pool has gone.
