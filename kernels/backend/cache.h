@@ -16,6 +16,9 @@ namespace grite::kernels {
 
 /// 32 hex digits that stand for these texts, in this order and cut at these places.
 std::string content_hash(const std::vector<std::string_view>& parts);
+inline std::string content_hash(std::initializer_list<std::string_view> parts) {
+  return content_hash(std::vector(parts));
+}
 
 /// The same for all that a compiler reads of a kernel file: its name, source, local headers, -I and -D.
 std::string content_hash(const KernelFile& kernel);
