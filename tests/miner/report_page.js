@@ -40,7 +40,7 @@ async function clickingShowsTheEvents() {
   assert.match((await texts("#detail-title"))[0], /^=cmd/);
   await browser.drag(await pointOf("finding"));
   assert.match((await texts("#detail-title"))[0], /^race_to_close/);
-  assert.match((await texts("#events")).join(), /annclose.*bobcollision close refused/);
+  assert.match((await texts("#events")).join(), /annclose.*bobclose refused/);
   assert.ok(await pointOf("accent"), "the evidence is ringed");
   await browser.click("#events .row");
   assert.equal((await texts("#events [aria-selected=true]")).length, 1);

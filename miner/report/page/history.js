@@ -72,8 +72,9 @@ function lanesOf({ start, actors, subjects, sayings, events, claims, findings },
     });
   }
   for (const item of found) {
-    const last = findings.evidence[item].at(-1);
-    if (last === undefined) continue;
+    // The mark goes to the actor that it befell, where the evidence has an event of theirs.
+    const evidence = findings.evidence[item];
+    const last = evidence.findLast((event) => events.actor[event] === findings.actors[item][0]) ?? evidence[0];
     all[events.actor[last]].marks.push({ at: start + events.at[last], shape: "diamond", tone: "finding", item });
   }
 

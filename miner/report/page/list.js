@@ -53,6 +53,7 @@ export class VirtualList {
     const inSight = this.#items.slice(first, first + Math.ceil(this.#host.clientHeight / height) + 1);
     const rows = inSight.map((item, i) => {
       const row = element("div", "row", render(item));
+      row.title = [...row.children].map((cell) => cell.textContent).join("\n");
       row.role = "option";
       row.ariaSelected = String(item === this.#chosen);
       row.style.top = `${(first + i) * height}px`;

@@ -47,7 +47,7 @@ function eventRow(i) {
   return [
     element("span", "dim", localTime(tables.start + events.at[i]).slice(5)),
     element("span", "", actors.name[events.actor[i]]),
-    element("span", kind === "collision" ? "refused" : "", `${kind} ${text}`),
+    kind === "collision" ? element("span", "refused", text) : element("span", "", `${kind} ${text}`),
     element("span", "dim", subjectName(events.subject[i])),
     element("code", "dim", events.id[i]),
   ];
