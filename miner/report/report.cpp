@@ -9,8 +9,9 @@ namespace grite::miner {
 namespace {
 
 template <class Row>
-auto rows_at(const std::vector<Row>& rows, StepIndex step) {
-  return std::ranges::equal_range(rows, step, {}, &Row::step);
+std::span<const Row> rows_at(const std::vector<Row>& rows, StepIndex step) {
+  return {std::ranges::lower_bound(rows, step, {}, &Row::step),
+          std::ranges::upper_bound(rows, step, {}, &Row::step)};
 }
 
 std::string holder_after(std::string_view word, const Trace& trace, const Setback& setback) {
