@@ -1,0 +1,174 @@
+#include "kernels/gpu/cubin.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "grite/base/text.h"
+#include "grite/os/file.h"
+#include "kernels/backend/cache.h"
+#include "kernels/backend/worker.h"
+#include "kernels/gpu/prelude.h"
+#include "kernels/gpu/protocol.h"
+
+namespace grite::kernels::gpu {
+namespace {
+
+/// Each kernel becomes a device function that an entry calls. So the compiler itself deduces templates, picks
+/// overloads and converts arguments, and every entry takes the same parameters.
+constexpr std::string_view kKernelsAsFunctions = R"cuda(
+#undef __global__
+#undef __launch_bounds__
+#undef __maxnreg__
+#undef __grid_constant__
+#define __global__ __device__
+#define __launch_bounds__(...)
+#define __maxnreg__(...)
+#define __grid_constant__
+)cuda";
+
+bool mentions(const KernelFile& kernel, std::string_view word) {
+  const auto has = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
+  return has(kernel.source) || std::ranges::any_of(kernel.defines, has) ||
+         std::ranges::any_of(kernel.headers, [&](const auto& header) { return has(header.second); });
+}
+
+/// These headers take longer to read than most kernels, so they are left out where nothing needs them.
+std::string narrow_types(const KernelFile& kernel, const Signature& signature, Element dtype,
+                         bool have_headers) {
+  const auto uses = [&](Element element) {
+    return dtype == element || std::ranges::any_of(signature.buffers, [&](const auto& buffer) {
+             return buffer.element == element;
+           });
+  };
+  if (!have_headers && (uses(Element::f16) || uses(Element::bf16))) {
+    throw Error(
+        Exit::environment, "f16 and bf16 need CUDA's headers, and there are none beside NVRTC",
+        "point CUDA_HOME at a CUDA Toolkit, or run `pip install nvidia-cuda-runtime nvidia-cuda-cccl`");
+  }
+  if (!have_headers) return {};
+  if (uses(Element::bf16) || mentions(kernel, "bfloat"))
+    return "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n";
+  return uses(Element::f16) || mentions(kernel, "half") ? "#include <cuda_fp16.h>\n" : "";
+}
+
+/// The entry is compiled for this many threads, so that no launch lacks registers.
+std::int64_t most_threads(const Launch& launch, Bindings constants, const Signature& signature) {
+  constexpr std::int64_t kLargestBlock = 1024;
+  for (const std::string& dim : signature.dims) constants.erase(dim);
+  try {
+    std::int64_t threads = 1;
+    for (const Expression& side : launch.block)
+      threads *= std::clamp<std::int64_t>(side.evaluate(constants), 1, kLargestBlock);
+    return std::min(threads, kLargestBlock);
+  } catch (const Error&) {
+    return kLargestBlock;
+  }
+}
+
+std::string line_directive(int line, std::string_view file) {
+  std::string text = fmt::format("\n#line {} \"", line);
+  for (const char c : file) {
+    if (c == '"' || c == '\\') text += '\\';
+    text += c == '\n' ? ' ' : c;
+  }
+  return text + "\"\n";
+}
+
+std::string entries(const KernelFile& kernel, const Signature& signature, Element dtype) {
+  std::string text = "\n";
+  std::vector<std::string> parameters;
+  const auto add = [&](std::string_view type, const std::string& name) {
+    text += fmt::format("#undef {}\n", name);
+    parameters.push_back(fmt::format("{} {}", type, name));
+  };
+  for (const std::string& dim : signature.dims) add("int", dim);
+  for (const auto& buffer : signature.buffers)
+    add(fmt::format("{}*", cuda_type_of(buffer.element.value_or(dtype))), buffer.name);
+  for (std::size_t i = 0; i < kernel.launches.size(); ++i) {
+    const Launch& launch = kernel.launches[i];
+    text += line_directive(launch.line, kernel.name);
+    text += fmt::format("extern \"C\" __attribute__((global, launch_bounds({}))) void {}({}) {{",
+                        most_threads(launch, kernel.constants, signature), entry_name(i),
+                        fmt::join(parameters, ", "));
+    text += line_directive(launch.line, kernel.name) +
+            fmt::format("{}({});\n}}\n", launch.callee, launch.arguments);
+  }
+  return text;
+}
+
+std::vector<std::string> compiler_options(const Target& target, const KernelFile& kernel) {
+  constexpr int kFirstWithOwnInstructions = 90;
+  std::vector<std::string> options{fmt::format("-arch=sm_{}{}", target.architecture,
+                                               target.architecture >= kFirstWithOwnInstructions ? "a" : ""),
+                                   "-std=c++20", "-default-device", "-w",
+                                   "-I" + kernel.path.parent_path().native()};
+  for (const auto& folder : kernel.include_dirs) options.push_back("-I" + folder.native());
+  for (const auto& folder : target.toolkit.include_dirs) options.push_back("-I" + folder.native());
+  return options;
+}
+
+/// After the prelude, whose own names they could otherwise replace.
+std::string definitions(const KernelFile& kernel) {
+  std::string text;
+  for (const std::string& define : kernel.defines) {
+    const std::size_t equals = define.find('=');
+    text += fmt::format("#define {} {}\n", define.substr(0, equals),
+                        equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  return text;
+}
+
+/// NVRTC's `FILE(LINE): error` as the `FILE:LINE: error` that editors and the other back end have.
+std::string with_usual_places(std::string_view log) {
+  std::string text;
+  for (const std::string_view line : split(log, '\n')) {
+    const std::size_t close = line.find("): ");
+    const std::size_t open = line.find_last_not_of("0123456789", close - 1);
+    if (line.front() != ' ' && close != std::string_view::npos && open < close - 1 && line[open] == '(')
+      text += fmt::format("{}:{}{}\n", line.substr(0, open), line.substr(open + 1, close - open - 1),
+                          line.substr(close + 1));
+    else if (line.find("detected in the compilation of") == std::string_view::npos)
+      text.append(line).append("\n");
+  }
+  return to_utf8(trim(text));
+}
+
+void check_compiled(const ProcessResult& result) {
+  if (result.ok()) return;
+  if (result.status == static_cast<int>(Exit::bad_input)) throw CompileError(with_usual_places(result.out));
+  if (result.status == static_cast<int>(Exit::environment))
+    throw Error(Exit::environment, to_utf8(trim(result.out)));
+  throw CompileError(result.timed_out ? "NVRTC ran out of time"
+                                      : fmt::format("NVRTC ended with status {}, perhaps for lack of memory",
+                                                    result.status));
+}
+
+}  // namespace
+
+std::filesystem::path compile_cubin(const Host& host, const Target& target, const KernelFile& kernel,
+                                    const Signature& signature, Element dtype) {
+  const std::string source =
+      fmt::format("{}{}typedef {} scalar_t;{}{}{}{}\n{}", prelude(),
+                  narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
+                  cuda_type_of(dtype), kKernelsAsFunctions, definitions(kernel),
+                  line_directive(1, kernel.name), kernel.source, entries(kernel, signature, dtype));
+  const std::vector<std::string> options = compiler_options(target, kernel);
+  const std::filesystem::path& nvrtc = target.toolkit.nvrtc;
+  const std::string kernel_hash = content_hash(kernel);
+  const std::string nvrtc_stamp = std::to_string(stamp_file(nvrtc).changed_ns);
+  std::vector<std::string_view> key{source, kernel_hash, nvrtc.native(), nvrtc_stamp};
+  key.insert(key.end(), options.begin(), options.end());
+  for (const StubHeader& stub : stub_headers()) key.insert(key.end(), {stub.name, stub.text});
+
+  return cached_file(host, content_hash(key) + ".cubin", [&](const std::filesystem::path& output) {
+    const std::filesystem::path input = output.parent_path() / "candidate.cu";
+    replace_file(input, source);
+    std::vector<std::string> argv{worker_program(kWorker), "compile", nvrtc, input, output};
+    argv.insert(argv.end(), options.begin(), options.end());
+    check_compiled(run_limited(host.env, argv, output.parent_path()));
+  });
+}
+
+}  // namespace grite::kernels::gpu
