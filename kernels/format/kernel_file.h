@@ -35,6 +35,8 @@ struct Scratch {
 struct Requirement {
   Expression condition;
   int line = 0;
+  /// As written, before macros were expanded.
+  std::string text;
 };
 
 /// A candidate: device code, and the header lines that say how to run it.
@@ -60,6 +62,9 @@ struct KernelFile {
   Bindings constants;
   /// The text of each local header that it reaches, by absolute path. A cache's key must cover them.
   std::map<std::filesystem::path, std::string> headers;
+  /// Constants that depend on `sizeof(scalar_t)`, each after those that it uses.
+  std::vector<std::pair<std::string, Expression>> typed_constants;
+  int zeroed_line = 0;
 };
 
 struct SourceOptions {

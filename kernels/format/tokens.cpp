@@ -31,6 +31,11 @@ std::size_t token_length(std::string_view text) {
   return std::ranges::find(kPairs, text.substr(0, 2)) == kPairs.end() ? 1 : 2;
 }
 
+int nesting_of(std::string_view token) {
+  if (token == "(" || token == "{" || token == "[") return 1;
+  return token == ")" || token == "}" || token == "]" ? -1 : 0;
+}
+
 }  // namespace
 
 Tokens tokenize(std::string_view text) {
@@ -55,6 +60,29 @@ std::string spell(std::span<const std::string> tokens) {
 bool is_identifier(std::string_view token) {
   return !token.empty() && std::isdigit(static_cast<unsigned char>(token[0])) == 0 &&
          std::ranges::all_of(token, is_word_character);
+}
+
+std::size_t closing_bracket(std::span<const std::string> tokens, std::size_t open) {
+  int depth = 0;
+  for (std::size_t i = open; i < tokens.size(); ++i) {
+    depth += nesting_of(tokens[i]);
+    if (depth == 0) return i;
+  }
+  return tokens.size();
+}
+
+std::vector<Tokens> split_at_commas(std::span<const std::string> tokens) {
+  std::vector<Tokens> parts(1);
+  int depth = 0;
+  for (const std::string& token : tokens) {
+    depth += nesting_of(token);
+    if (depth == 0 && token == ",") {
+      parts.emplace_back();
+    } else {
+      parts.back().push_back(token);
+    }
+  }
+  return parts;
 }
 
 }  // namespace grite::kernels

@@ -15,4 +15,9 @@ Tokens tokenize(std::string_view text);
 std::string spell(std::span<const std::string> tokens);
 bool is_identifier(std::string_view token);
 
+/// The index of the bracket that closes the one at `open`, or the size if none does.
+std::size_t closing_bracket(std::span<const std::string> tokens, std::size_t open);
+/// The parts between the commas that no bracket encloses.
+std::vector<Tokens> split_at_commas(std::span<const std::string> tokens);
+
 }  // namespace grite::kernels

@@ -40,7 +40,7 @@ struct WrongElement {
 
 struct Failure {
   Fault fault = Fault::mismatch;
-  /// What happened. It may quote the compiler or the kernel, and is stripped of control sequences.
+  /// What happened. It may quote the compiler or the kernel, so it is not safe for a terminal.
   std::string message;
   /// In the kernel's file, or 0.
   int line = 0;
@@ -79,9 +79,6 @@ struct Verdict {
   /// What a pass does not show, a phrase each.
   std::vector<std::string> unchecked;
 };
-
-/// `out_of_bounds`
-std::string_view fault_name(Fault fault);
 
 /// Judges kernels. Any number of threads may call at once; they share back ends, ops and references.
 class Oracle {

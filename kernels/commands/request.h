@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "grite/commands/context.h"
+#include "kernels/oracle/verify.h"
+
+// What a `kernel` command line asks for. Failures throw Error.
+
+namespace grite::kernels {
+
+/// Its cache is $GRITE_CACHE, else the user's cache folder, else a private one in the temporary folder.
+Host host_of(const Context& context);
+
+SourceOptions source_options_of(const Context& context);
+VerifyOptions verify_options_of(const Context& context);
+
+/// The files that were named, and the .cu files under the folders that were, in order.
+std::vector<std::string> kernel_names_of(const Context& context);
+
+/// The command line that runs the failure's case again, from the same directory.
+std::string replay_command(const Context& context, const std::string& file, const Failure& failure);
+
+}  // namespace grite::kernels

@@ -1,0 +1,82 @@
+#include "kernels/oracle/session.h"
+
+#include <cstdlib>
+
+#include "kernels/oracle/shrink.h"
+#include "kernels/oracle/sweep.h"
+
+namespace grite::kernels {
+namespace {
+
+/// The line of the compiler's first error in the kernel's own file, or 0.
+int first_error_line(std::string_view text, const std::string& name) {
+  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const std::string rest(text.substr(at + name.size(), text.find('\n', at) - at - name.size()));
+    if (!rest.empty() && rest.find("error") != std::string::npos) {
+      return static_cast<int>(std::strtol(rest.c_str() + 1, nullptr, 10));
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+Session::Session(const Harness& harness, Backend& backend, Problems& problems, const VerifyOptions& options,
+                 const std::vector<Element>& dtypes)
+    : verdict{.op = harness.op().name, .dtypes = dtypes, .backend = std::string(backend.name())},
+      harness_(harness),
+      problems_(problems),
+      shrinks_(options.shrink),
+      threads_(options.threads > 0 ? options.threads : core_count()),
+      compiling_(std::async(std::launch::async, [&harness, &backend, dtypes] {
+        return backend.compile(harness.kernel(), harness.signature(), dtypes);
+      })) {}
+
+void Session::prepare_while_compiling(std::span<const Case> cases) {
+  if (threads_ == 1) return;
+  sweep(cases.size(), threads_ - 1, [&](std::size_t i) {
+    if (compiling_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) return false;
+    problems_.get(harness_.op(), cases[i]);
+    return true;
+  });
+}
+
+void Session::run(std::span<const Case> cases) {
+  if (compiling_.valid()) {
+    prepare_while_compiling(cases);
+    try {
+      program_ = compiling_.get();
+    } catch (const CompileError& error) {
+      verdict.failure = {.fault = Fault::compile_error,
+                         .message = error.what(),
+                         .line = first_error_line(error.what(), harness_.kernel().name),
+                         .backend = verdict.backend};
+    }
+  }
+  if (verdict.failure) return;
+  std::vector<Outcome> outcomes(cases.size());
+  sweep(cases.size(), threads_, [&](std::size_t i) {
+    outcomes[i] = run_trial(harness_, *program_, problems_, cases[i]);
+    return !outcomes[i].failure;
+  });
+  for (std::size_t i = 0; i < cases.size() && !verdict.failure; ++i) {
+    const Outcome& outcome = outcomes[i];
+    ++(outcome.counts || outcome.failure ? verdict.cases : verdict.uncounted_cases);
+    verdict.unjudged_elements += outcome.unjudged;
+    if (outcome.failure) record_failure(cases[i], *outcome.failure);
+  }
+}
+
+void Session::record_failure(const Case& test, Failure failure) {
+  const std::string first_test = failure.test;
+  if (shrinks_) {
+    failure = shrink(harness_, test, failure, [&](const Case& other) {
+      return run_trial(harness_, *program_, problems_, other).failure;
+    });
+  }
+  failure.first_test = first_test;
+  failure.backend = verdict.backend;
+  verdict.failure = std::move(failure);
+}
+
+}  // namespace grite::kernels

@@ -1,0 +1,198 @@
+#include "kernels/oracle/verify.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "kernels/cpu/cpu_backend.h"
+#include "kernels/format/source_text.h"
+#include "kernels/gpu/gpu_backend.h"
+#include "kernels/oracle/session.h"
+
+namespace grite::kernels {
+namespace {
+
+/// How many cases there are by default, and what each may cost on average, in the units of Harness::cost.
+struct Effort {
+  std::size_t cases;
+  std::uint64_t cost_per_case;
+};
+
+constexpr Effort kCpuEffort{100, 100'000};
+constexpr Effort kGpuEffort{200, 400'000};
+/// For the CPU's checks beside a GPU.
+constexpr Effort kSideEffort{48, 40'000};
+constexpr std::uint64_t kMostSideCost = 400'000;
+constexpr std::size_t kMostCases = 100'000;
+
+std::vector<Case> plan(const Harness& harness, const Effort& effort, std::uint64_t seed) {
+  const KernelFile& kernel = harness.kernel();
+  try {
+    return plan_cases(harness.op(), {.dtypes = kernel.dtypes,
+                                     .landmarks = harness.landmarks(),
+                                     .allows = [&](Sizes sizes) { return harness.allows(sizes); },
+                                     .cost = [&](Sizes sizes) { return harness.cost(sizes); },
+                                     .budget = effort.cases * effort.cost_per_case,
+                                     .seed = seed,
+                                     .count = effort.cases});
+  } catch (const Error& error) {
+    if (kernel.requirements.empty()) throw;
+    throw error_at(kernel.name, kernel.requirements[0].line, error.what(), error.hint());
+  }
+}
+
+/// Runs the plan, and then a cheap case more for each that did not count.
+void run_plan(const Harness& harness, Session& session, const Effort& effort, std::uint64_t seed) {
+  const Verdict& verdict = session.verdict;
+  session.run(plan(harness, effort, seed));
+  if (verdict.failure || verdict.cases >= effort.cases) return;
+  const std::size_t spare_count = (4 * (effort.cases - verdict.cases)) + 16;
+  const std::vector<Case> spares = plan(harness, {spare_count, effort.cost_per_case / 4}, ~seed);
+  for (std::span left(spares); !left.empty() && !verdict.failure && verdict.cases < effort.cases;) {
+    const std::size_t batch = std::min(left.size(), effort.cases - verdict.cases);
+    session.run(left.first(batch));
+    left = left.subspan(batch);
+  }
+}
+
+/// Whether only the CPU is sure to see it, while a GPU shows at most its effects.
+bool is_root_cause(Fault fault) {
+  return fault == Fault::race || fault == Fault::out_of_bounds || fault == Fault::misaligned ||
+         fault == Fault::hang;
+}
+
+void add_side_checks(Verdict& verdict, std::future<Verdict>& side) {
+  std::string obstacle = "the host compiler does not take the kernel";
+  try {
+    const Verdict cpu = side.get();
+    if (!cpu.failure || cpu.failure->fault != Fault::compile_error) {
+      verdict.cpu_cases = cpu.cases + cpu.uncounted_cases;
+      const bool compiled = !verdict.failure || verdict.failure->fault != Fault::compile_error;
+      if (cpu.failure && compiled && (!verdict.failure || is_root_cause(cpu.failure->fault))) {
+        verdict.failure = cpu.failure;
+      }
+      if (verdict.cpu_cases > 0) verdict.unchecked = {"races and stray reads at large shapes"};
+      return;
+    }
+  } catch (const Error& error) {
+    obstacle = error.what();
+  }
+  verdict.unchecked.push_back("the CPU's checks for races and bounds were skipped: " + obstacle);
+}
+
+void state_limits(const Harness& harness, Verdict& verdict) {
+  for (const Requirement& requirement : harness.kernel().requirements) {
+    verdict.requirements.push_back(requirement.text);
+    verdict.unchecked.push_back(fmt::format("shapes that `requires: {}` rules out", requirement.text));
+  }
+}
+
+}  // namespace
+
+struct Oracle::State {
+  Host host;
+  Problems problems;
+  std::mutex mutex;
+  std::optional<bool> has_gpu;
+  std::unique_ptr<Backend> cpu;
+  std::unique_ptr<Backend> gpu;
+
+  Backend& backend(BackendChoice choice) {
+    const std::scoped_lock lock(mutex);
+    if (choice == BackendChoice::automatic && !has_gpu) has_gpu = gpu_present(host);
+    const bool wants_gpu =
+        choice == BackendChoice::automatic ? has_gpu == true : choice == BackendChoice::gpu;
+    std::unique_ptr<Backend>& chosen = wants_gpu ? gpu : cpu;
+    if (!chosen) chosen = wants_gpu ? make_gpu_backend(host) : make_cpu_backend(host);
+    return *chosen;
+  }
+
+  Harness harness_for(const KernelFile& kernel, const VerifyOptions& options) const {
+    const std::filesystem::path folder = kernel.path.parent_path();
+    if (!options.op.empty()) return {kernel, load_op(options.op, folder, host)};
+    if (kernel.op.empty()) {
+      throw error_at(kernel.name, 1, "no `// op:` line says what the kernel computes",
+                     "add one, such as `// op: softmax`, or pass --op; `grite kernel ops` lists the ops");
+    }
+    std::shared_ptr<const Op> op;
+    try {
+      op = load_op(kernel.op, folder, host);
+    } catch (const Error& error) {
+      if (error.exit() != Exit::bad_input) throw;
+      throw error_at(kernel.name, kernel.op_line, error.what(), error.hint());
+    }
+    return {kernel, op};
+  }
+
+  using Schedule = std::function<void(Session&)>;
+
+  /// Runs `main` on the chosen back end and, if that is a GPU by default, `side` on the CPU meanwhile.
+  Verdict judge(const Harness& harness, const VerifyOptions& options, const std::vector<Element>& dtypes,
+                const Schedule& main, const Schedule& side) {
+    const auto run_on = [&](Backend& where, const Schedule& schedule) {
+      Session session(harness, where, problems, options, dtypes);
+      schedule(session);
+      session.verdict.device = where.device();
+      session.verdict.unchecked = where.blind_spots();
+      return std::move(session.verdict);
+    };
+    Backend& chosen = backend(options.backend);
+    std::future<Verdict> beside;
+    if (options.backend == BackendChoice::automatic && chosen.name() == "gpu") {
+      beside = std::async(std::launch::async, [&] { return run_on(backend(BackendChoice::cpu), side); });
+    }
+    Verdict verdict = run_on(chosen, main);
+    if (beside.valid()) add_side_checks(verdict, beside);
+    state_limits(harness, verdict);
+    return verdict;
+  }
+};
+
+Oracle::Oracle(Host host) : state_(std::make_unique<State>()) {
+  state_->host = std::move(host);
+}
+
+Oracle::~Oracle() = default;
+
+Verdict Oracle::verify(const KernelFile& kernel, const VerifyOptions& options) {
+  if (options.cases && (*options.cases == 0 || *options.cases > kMostCases)) {
+    throw Error(Exit::bad_input, fmt::format("a verdict takes from 1 to {} cases", kMostCases),
+                "try --cases 200");
+  }
+  const Harness harness = state_->harness_for(kernel, options);
+  const auto all_cases = [&](Session& session) {
+    const Effort usual = session.verdict.backend == "gpu" ? kGpuEffort : kCpuEffort;
+    run_plan(harness, session, {options.cases.value_or(usual.cases), usual.cost_per_case}, options.seed);
+  };
+  const auto small_cases = [&](Session& session) {
+    std::vector<Case> cases = plan(harness, kSideEffort, options.seed);
+    const std::uint64_t most = std::max(kMostSideCost, harness.cost(cases.at(0).sizes));
+    std::erase_if(cases, [&](const Case& test) { return harness.cost(test.sizes) > most; });
+    session.run(cases);
+  };
+  Verdict verdict = state_->judge(harness, options, kernel.dtypes, all_cases, small_cases);
+  if (!verdict.failure && verdict.cases == 0) {
+    throw error_at(kernel.name, 0, "an output of zeros would pass every case, so there is no verdict",
+                   "allow more shapes in `requires:`, or check the op's reference");
+  }
+  return verdict;
+}
+
+Verdict Oracle::replay(const KernelFile& kernel, std::string_view test, const VerifyOptions& options) {
+  const Harness harness = state_->harness_for(kernel, options);
+  const Case only = parse_case(harness.op(), test);
+  if (std::ranges::count(kernel.dtypes, only.dtype) == 0 || !harness.allows(only.sizes)) {
+    throw error_at(kernel.name, 0, fmt::format("its `dtypes:` or `requires:` rule out the case {}", test),
+                   "`grite kernel verify` finds a case that the kernel takes");
+  }
+  VerifyOptions unshrunk = options;
+  unshrunk.shrink = false;
+  const auto run_it = [&](Session& session) { session.run({&only, 1}); };
+  Verdict verdict = state_->judge(harness, unshrunk, kernel.dtypes, run_it, run_it);
+  verdict.dtypes = {only.dtype};
+  verdict.unchecked.emplace_back("every other case");
+  return verdict;
+}
+
+}  // namespace grite::kernels
