@@ -15,6 +15,8 @@ class StandingFolder {
       : standing_(standing), event_(event), hindsight_(hindsight) {}
 
   void operator()(const Claim& claim) {
+    // A lock file's claim is history: it has no lease, and nobody here could release it.
+    if (event_.via == Via::import && !claim.source.empty()) return;
     Turn turn = begin(Phase::claimed, claim);
     turn.lease = {event_.id, event_.ts, claim.expires};
     enter(std::move(turn), claim.takes_over);

@@ -79,6 +79,15 @@ TEST_F(Lockfiles, AnAdditionIsAClaimAndADeletionItsRelease) {
   EXPECT_THAT(repo.grite({"doctor"}), Exits(Exit::ok));
 }
 
+TEST_F(Lockfiles, AnUnreleasedClaimIsNotHeldAndCannotBeSwept) {
+  history.add({ann, 100, {"+a"}});
+  repo.ok(history.import());
+
+  EXPECT_THAT(repo.ok({"status"}).at("claims"), IsEmpty());
+  EXPECT_THAT(repo.ok({"release", "--force", "--older-than", "1h"}).at("released"), IsEmpty());
+  EXPECT_THAT(repo.grite({"claim", "path", "tasks/a"}), Exits(Exit::ok));
+}
+
 TEST_F(Lockfiles, NoAddressEntersTheLog) {
   history.add({ann, 100, {"+a"}});
   history.add({"bob@example.com <bob@example.com>", 110, {"+b"}});
