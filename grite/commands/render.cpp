@@ -52,6 +52,8 @@ std::string update_gist(const Json& data, const Page& page) {
 }
 
 std::string lease_gist(const Json& event, const Json& data) {
+  if (const std::string source = string_at(data, "source"); !source.empty())
+    return "in commit " + source.substr(0, 8);
   const Json expires = data.value("expires_ts", Json());
   if (!expires.is_number_integer()) return "";
   return "for " + format_duration(from_unix_ms(expires) - from_unix_ms(event.at("ts")));

@@ -10,7 +10,7 @@ namespace grite {
 namespace {
 
 /// Raise it with any change to the tables, to the archive of an Entry, or to what the fold makes of an event.
-constexpr std::int64_t kViewLayout = 3;
+constexpr std::int64_t kViewLayout = 1;
 
 constexpr const char* kViewTables = R"sql(
 CREATE TABLE summary(head BLOB, digest BLOB NOT NULL);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +58,18 @@ struct Step {
   bool gated = false;
 };
 
+/// For a range-based loop. clang-tidy 14 cannot parse libstdc++ 12's std::views::iota.
+struct StepRange {
+  StepIndex first = 0;
+  StepIndex last = 0;
+
+  StepRange begin() const { return *this; }
+  StepRange end() const { return {last, last}; }
+  StepIndex operator*() const { return first; }
+  void operator++() { ++first; }
+  bool operator==(const StepRange&) const = default;
+};
+
 /// A task, a path, a lock file, or an actor that waits for any task.
 struct TracedSubject {
   enum class Type : std::uint8_t { task, path, lockfile, other };
@@ -72,7 +83,7 @@ struct TracedSubject {
   /// Null where each step follows the one before.
   std::shared_ptr<const History> branches;
 
-  auto steps() const { return std::views::iota(first, end); }
+  StepRange steps() const { return {first, end}; }
 };
 
 enum class Ending : std::uint8_t {
