@@ -20,6 +20,12 @@ struct Case {
   std::uint64_t seed = 0;
 };
 
+/// Every kind of values, the most telling first.
+std::vector<std::string> value_kinds();
+
+/// Whether the op takes the shape: it meets the op's requirements, and no tensor is empty or huge.
+bool takes_shape(const Op& op, std::span<const std::int32_t> sizes);
+
 /// One word that a shell leaves alone: `f16:B=1,S=2,H=33:normal:7`.
 std::string format_case(const Op& op, const Case& test);
 /// Throws Error (bad input).

@@ -25,7 +25,7 @@ struct Tensor {
   /// Absent: `scalar_t`.
   std::optional<Element> element;
   std::vector<Expression> shape;
-  /// For an integer input: its values are at least the first and less than the second.
+  /// For an input: its values are at least the first and less than the second.
   std::optional<std::pair<Expression, Expression>> range;
 };
 
@@ -59,6 +59,11 @@ class Op {
                                                        std::span<const std::vector<double>> inputs,
                                                        Element dtype) const = 0;
 };
+
+/// `sizes` by the names of the op's dims.
+Bindings bind_dims(const Op& op, std::span<const std::int32_t> sizes);
+/// Zero if an axis is empty.
+std::int64_t element_count(const Tensor& tensor, const Bindings& dims);
 
 std::vector<std::string> builtin_op_names();
 

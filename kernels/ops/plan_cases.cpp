@@ -1,0 +1,253 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "kernels/ops/cases.h"
+#include "kernels/ops/random.h"
+#include "kernels/ops/shapes.h"
+
+namespace grite::kernels {
+namespace {
+
+/// More elements than 1,024 blocks of 256 threads reach without a loop.
+constexpr std::uint64_t kBulkWork = 300'000;
+/// Past this the reference is slow, whatever the kernel costs.
+constexpr std::uint64_t kMostWork = 2'500'000;
+/// Around vectors, warps, tiles and blocks, the most telling first.
+constexpr std::array<std::int64_t, 31> kEdgeSizes{33, 1,  2,  3,   130, 257, 1025, 32,   31,   64, 65,
+                                                  4,  17, 16, 128, 129, 256, 255,  8,    1024, 7,  5,
+                                                  63, 96, 9,  127, 513, 512, 15,   2049, 1023};
+/// The kinds whose bounds are tight at any size.
+constexpr std::array<std::string_view, 5> kSharpKinds{"normal", "integers", "normal", "onehot", "negative"};
+
+/// Lays cases out in order of importance, so that a plan of any length has the ones that matter most. The
+/// seed picks values and the sizes that do not matter; what is covered does not depend on it.
+class Planner {
+ public:
+  Planner(const Op& op, const CasePlan& plan)
+      : op_(op), plan_(plan), space_(op, plan), random_(plan.seed), last_(op.dims.size() - 1) {}
+
+  std::vector<Case> cases() {
+    for (std::size_t dim = last_ + 1; dim-- > 0;) add_limit(dim, "normal", plan_.dtypes.front());
+    for (const std::string& kind : value_kinds()) add_kind(kind, plan_.dtypes.front());
+    add_bulk();
+    const std::array<std::vector<Step>, 3> strands{other_kinds(), edges(), far_corners()};
+    const std::size_t longest = std::max({strands[0].size(), strands[1].size() / 2 + 1, strands[2].size()});
+    for (std::size_t i = 0; i < longest; ++i) {
+      take(strands[0], i);
+      take(strands[1], 2 * i);
+      take(strands[1], 2 * i + 1);
+      take(strands[2], i);
+    }
+    while (!full()) add_random();
+    std::ranges::stable_sort(planned_, {}, &std::pair<std::uint64_t, Case>::first);
+    std::vector<Case> sorted;
+    sorted.reserve(planned_.size());
+    for (auto& [price, test] : planned_) sorted.push_back(std::move(test));
+    return sorted;
+  }
+
+ private:
+  using Step = std::function<void()>;
+
+  bool full() const { return planned_.size() >= plan_.count; }
+
+  void take(const std::vector<Step>& strand, std::size_t i) const {
+    if (i < strand.size() && !full()) strand[i]();
+  }
+
+  std::uint64_t work(const Shape& shape) const { return op_.work.evaluate(bind_dims(op_, shape)); }
+  std::uint64_t cost(const Shape& shape) const { return plan_.cost ? plan_.cost(shape) : work(shape); }
+
+  /// What one ordinary case may cost.
+  std::uint64_t share() const { return plan_.budget / plan_.count; }
+
+  std::int32_t within(std::size_t dim, std::int64_t size) const {
+    return static_cast<std::int32_t>(std::clamp(size, op_.dims[dim].least, op_.dims[dim].most));
+  }
+
+  /// Whether the dim is contiguous in some tensor, or summed over. Kernels tile and reduce along those.
+  bool is_inner(std::size_t dim) const {
+    const auto has = [&](const Expression& axis) {
+      return std::ranges::count(axis.names(), op_.dims[dim].name) > 0;
+    };
+    return std::ranges::any_of(op_.tensors, [&](const Tensor& tensor) {
+      return has(tensor.shape.back()) || (tensor.is_output && std::ranges::none_of(tensor.shape, has));
+    });
+  }
+
+  /// Its sizes all differ and none is 1, so that dims which are mixed up show.
+  Shape small_shape() {
+    Shape shape;
+    for (std::size_t dim = 0; dim <= last_; ++dim) {
+      std::int64_t size = is_inner(dim) ? random_.between(5, 12) : random_.between(2, 3);
+      while (std::ranges::count(shape, size) > 0) ++size;
+      shape.push_back(within(dim, size));
+    }
+    return shape;
+  }
+
+  /// The allowed shape near `target`, after cutting its dims but `held`, largest first and not below `floor`,
+  /// until it costs at most `price`.
+  Shape fit(Shape target, std::optional<std::size_t> held, std::uint64_t price, std::int32_t floor) {
+    for (;;) {
+      Shape shape = space_.nearest(target, held.value_or(last_));
+      if (cost(shape) <= price && work(shape) <= kMostWork) return shape;
+      std::optional<std::size_t> largest;
+      for (std::size_t dim = 0; dim <= last_; ++dim) {
+        if (dim != held && target[dim] > within(dim, floor) && (!largest || target[dim] > target[*largest])) {
+          largest = dim;
+        }
+      }
+      if (!largest) return shape;
+      target[*largest] = within(*largest, std::max(floor, target[*largest] * 2 / 3));
+    }
+  }
+
+  void add(const Shape& shape, std::string_view kind, std::optional<Element> dtype = {}) {
+    if (full()) return;
+    const Element chosen = dtype.value_or(plan_.dtypes[planned_.size() % plan_.dtypes.size()]);
+    planned_.emplace_back(cost(shape), Case{chosen, shape, std::string(kind), random_.next() % 1'000'000});
+  }
+
+  void add_limit(std::size_t dim, std::string_view kind, Element dtype) {
+    Shape target = small_shape();
+    target[dim] = within(dim, op_.dims[dim].most);
+    add(fit(target, dim, plan_.budget / 16, is_inner(dim) ? 2 : 1), kind, dtype);
+  }
+
+  void add_kind(std::string_view kind, Element dtype) {
+    Shape target = small_shape();
+    target[last_] = within(last_, random_.between(19, 45));
+    add(space_.nearest(target, last_), kind, dtype);
+  }
+
+  /// One case with many elements, in the longest rows since those launch the fewest threads; and one that is
+  /// as large in every dim as the budget allows.
+  void add_bulk() {
+    Shape target = small_shape();
+    target[last_] = within(last_, op_.dims[last_].most - op_.dims[last_].most / 32);
+    const std::uint64_t longest = space_.nearest(target, last_)[last_];
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (std::size_t dim = 0; dim < last_; ++dim) {
+        Shape reached = target;
+        reached[last_] = static_cast<std::int32_t>(longest);
+        if (work(reached) >= kBulkWork) break;
+        const std::int32_t size = within(dim, target[dim] + target[dim] / 8 + 1);
+        grew = grew || size > target[dim];
+        target[dim] = size;
+      }
+    }
+    add(space_.nearest(target, last_), "normal");
+    for (std::size_t dim = 0; dim <= last_; ++dim) target[dim] = within(dim, random_.between(131, 160));
+    add(fit(target, std::nullopt, plan_.budget / 8, 2), "normal");
+  }
+
+  std::vector<Step> other_kinds() {
+    std::vector<Step> steps;
+    for (const std::string& kind : value_kinds()) {
+      for (const Element dtype : std::span(plan_.dtypes).subspan(1)) {
+        steps.emplace_back([=, this] { add_kind(kind, dtype); });
+      }
+    }
+    return steps;
+  }
+
+  std::vector<std::int64_t> edge_sizes() const {
+    std::vector<std::int64_t> sizes(kEdgeSizes.begin(), kEdgeSizes.begin() + 4);
+    const auto note = [&](std::int64_t size) {
+      if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
+    };
+    std::vector<std::int64_t> marks = plan_.landmarks;
+    std::erase_if(marks, [](std::int64_t mark) { return mark < 2 || mark > INT32_MAX; });
+    for (const std::int64_t mark : marks) note(mark + 1);
+    for (const std::int64_t size : std::span(kEdgeSizes).first(8)) note(size);
+    for (const std::int64_t mark : marks) {
+      for (const std::int64_t size : {mark, mark - 1, 2 * mark, 2 * mark + 1}) note(size);
+    }
+    for (const std::int64_t size : kEdgeSizes) note(size);
+    return sizes;
+  }
+
+  /// Each dim in turn at each edge size. An outer dim takes only the first few.
+  std::vector<Step> edges() {
+    std::vector<Step> steps;
+    steps.emplace_back([this] {
+      Shape least;
+      for (std::size_t dim = 0; dim <= last_; ++dim) least.push_back(within(dim, 1));
+      add(space_.nearest(least, last_), "normal");
+    });
+    const std::vector<std::int64_t> sizes = edge_sizes();
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      for (std::size_t dim = last_ + 1; dim-- > 0;) {
+        if (sizes[i] != within(dim, sizes[i]) || (!is_inner(dim) && i >= 8)) continue;
+        steps.emplace_back([this, dim, size = within(dim, sizes[i])] {
+          Shape target = small_shape();
+          target[dim] = size;
+          const Shape shape = fit(target, dim, 2 * share(), is_inner(dim) ? 2 : 1);
+          if (is_inner(dim) || cost(shape) <= plan_.budget / 32)
+            add(shape, size < 4 ? "normal" : sharp_kind());
+        });
+      }
+    }
+    return steps;
+  }
+
+  /// Mostly random values, in which every element counts. The others are sharper in long sums.
+  std::string_view sharp_kind() { return kSharpKinds[sharp_turn_++ % kSharpKinds.size()]; }
+
+  /// Long sums in every dtype, where narrow accumulators and lost rescales show; and pairs of large dims.
+  std::vector<Step> far_corners() {
+    std::vector<Step> steps;
+    for (const std::string_view kind : {"constant", "loud", "onehot", "negative"}) {
+      for (std::size_t dim = last_ + 1; dim-- > 0;) {
+        if (!is_inner(dim)) continue;
+        for (const Element dtype : plan_.dtypes)
+          steps.emplace_back([=, this] { add_limit(dim, kind, dtype); });
+      }
+    }
+    for (std::size_t first = 0; first < last_; ++first) {
+      for (std::size_t second = first + 1; second <= last_; ++second) {
+        steps.emplace(steps.begin() + std::min<std::ptrdiff_t>(std::ssize(steps), 3), [=, this] {
+          Shape target = small_shape();
+          for (const std::size_t dim : {first, second}) target[dim] = within(dim, random_.between(131, 160));
+          add(fit(target, std::nullopt, plan_.budget / 32, 2), "normal");
+        });
+      }
+    }
+    return steps;
+  }
+
+  void add_random() {
+    const std::vector<std::int64_t> sizes = edge_sizes();
+    Shape target;
+    for (std::size_t dim = 0; dim <= last_; ++dim) {
+      const std::int64_t edge = sizes[random_.between(0, std::ssize(sizes) - 1)];
+      const std::int64_t any =
+          random_.between(1, std::int64_t{2} << random_.between(0, is_inner(dim) ? 11 : 4));
+      target.push_back(within(dim, is_inner(dim) && random_.next() % 2 == 0 ? edge : any));
+    }
+    const std::vector<std::string> kinds = value_kinds();
+    const Shape shape = fit(target, last_, share(), 1);
+    const std::string& kind = kinds[random_.between(0, std::ssize(kinds) - 1)];
+    add(cost(shape) <= 2 * share() ? shape : fit(target, std::nullopt, share(), 1), kind);
+  }
+
+  const Op& op_;
+  const CasePlan& plan_;
+  ShapeSpace space_;
+  Random random_;
+  std::size_t last_;
+  std::size_t sharp_turn_ = 0;
+  std::vector<std::pair<std::uint64_t, Case>> planned_;
+};
+
+}  // namespace
+
+std::vector<Case> plan_cases(const Op& op, const CasePlan& plan) {
+  if (plan.count == 0 || plan.dtypes.empty()) return {};
+  return Planner(op, plan).cases();
+}
+
+}  // namespace grite::kernels
