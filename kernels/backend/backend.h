@@ -88,6 +88,8 @@ class Program {
   /// Any number of threads may call at once. A trap harms no later run. Throws Error (environment) if the
   /// machine fails, or if the kernel needs what this back end lacks.
   virtual std::optional<Trap> run(Execution& execution) = 0;
+  /// Whether runs wait for each other.
+  virtual bool is_serial() const { return false; }
 };
 
 class Backend {

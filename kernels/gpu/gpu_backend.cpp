@@ -51,6 +51,8 @@ class GpuProgram final : public Program {
   GpuProgram(std::shared_ptr<WorkerPool> pool, std::map<Element, std::string> notes)
       : pool_(std::move(pool)), notes_(std::move(notes)) {}
 
+  bool is_serial() const override { return true; }
+
   std::optional<Trap> run(Execution& execution) override {
     return pool_->run(execution, gpu::deadline_for(execution.work) + kDriverPatience,
                       notes_.at(execution.dtype));

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "kernels/backend/turns.h"
 #include "kernels/oracle/shrink.h"
 #include "kernels/oracle/sweep.h"
 
@@ -55,8 +56,11 @@ void Session::run(std::span<const Case> cases) {
   }
   if (verdict.failure) return;
   std::vector<Outcome> outcomes(cases.size());
+  Turns turns(*program_);
   sweep(cases.size(), threads_, [&](std::size_t i) {
-    outcomes[i] = run_trial(harness_, *program_, problems_, cases[i]);
+    Turns::Turn turn(turns, i);
+    outcomes[i] = run_trial(harness_, turn, problems_, cases[i]);
+    if (!outcomes[i].failure) turn.passed();
     return !outcomes[i].failure;
   });
   for (std::size_t i = 0; i < cases.size() && !verdict.failure; ++i) {
