@@ -154,6 +154,26 @@ inline Real erf(const Real& x) {
   return Real::rounded(__builtin_erf(x.value()), 1.1284 * __builtin_exp(-nearest * nearest) * error, 5);
 }
 
+/// `__sinf` and `__cosf`: at most 2^-21.19 from -pi to pi. Past that, reducing `x` rounds it.
+inline Real periodic(double value, const Real& x) {
+  return loosen(loosen(Real(value, x.error()), 8, 1), 4, x);
+}
+
+inline Real sin(const Real& x) {
+  return periodic(__builtin_sin(x.value()), x);
+}
+
+inline Real cos(const Real& x) {
+  return periodic(__builtin_cos(x.value()), x);
+}
+
+inline Real floor(const Real& x) {
+  const double error = x.error();
+  const double steps =
+      error == 0 ? 0 : __builtin_floor(x.value() + error) - __builtin_floor(x.value() - error);
+  return {__builtin_floor(x.value()), steps < kUnjudged ? steps : kUnjudged};
+}
+
 /// `__powf`, which is `exp2f(y * __log2f(x))`; or `powf` (4 ulp), which takes a negative `x` too.
 inline Real pow(const Real& x, const Real& y) {
   const double value = __builtin_pow(x.value(), y.value());

@@ -14,6 +14,13 @@ namespace {
 constexpr std::int64_t kFarthestSize = 1 << 17;
 constexpr int kShapeGuesses = 20'000;
 
+Shape in_lowest_terms(Shape direction) {
+  const std::int32_t divisor =
+      std::accumulate(direction.begin(), direction.end(), 0, [](int a, int b) { return std::gcd(a, b); });
+  for (std::int32_t& step : direction) step /= divisor;
+  return direction;
+}
+
 }  // namespace
 
 ShapeSpace::ShapeSpace(const Op& op, const CasePlan& plan) : op_(op), plan_(plan) {
@@ -117,17 +124,19 @@ bool ShapeSpace::walk(Shape& shape, const Shape& direction, std::size_t dim, std
 
 void ShapeSpace::approach(Shape& shape, std::size_t dim, std::int32_t goal,
                           const std::vector<std::size_t>& free_dims) {
-  // Alone, by ones and by its least size; then in proportion with one other dim, or all, as `N == K` needs.
-  std::vector<Shape> directions(2, Shape(shape.size()));
-  directions[0][dim] = 1;
-  directions[1][dim] = anchor_[dim];
-  Shape together = directions[1];
+  // Alone; then in proportion with one other dim, or all, as `N == K` needs.
+  std::vector<Shape> directions{Shape(shape.size())};
+  directions[0][dim] = anchor_[dim];
+  Shape together = directions[0];
   for (const std::size_t other : free_dims) {
-    directions.push_back(directions[1]);
+    directions.push_back(directions[0]);
     directions.back()[other] = together[other] = anchor_[other];
   }
   directions.push_back(together);
-  for (const Shape& direction : directions) walk(shape, direction, dim, goal);
+  for (const Shape& direction : directions) {
+    walk(shape, direction, dim, goal);
+    walk(shape, in_lowest_terms(direction), dim, goal);
+  }
   for (const std::int32_t size : likely_sizes(shape[dim] + 1, goal)) {
     Shape next = shape;
     next[dim] = size;

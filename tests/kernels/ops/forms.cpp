@@ -244,7 +244,11 @@ float Intrinsics::exp2(float x) { return off_by(std::exp2(double{x}), 2); }
 float Intrinsics::log(float x) { return off_by(std::log(double{x}), 3); }
 float Intrinsics::tanh(float x) { return off_by(std::tanh(double{x}), 2); }
 float Intrinsics::rsqrt(float x) { return off_by(1 / std::sqrt(double{x}), 2); }
-float Intrinsics::divide(float x, float y) { return std::abs(y) > 0x1p126f ? x * 0 : off_by(double{x} / y, 2); }
+
+// `__fdividef` multiplies by a reciprocal, which is exact for 1.
+float Intrinsics::divide(float x, float y) {
+  return std::abs(y) > 0x1p126f ? x * 0 : off_by(double{x} / y, y == 1 ? 0 : 2);
+}
 
 std::vector<Form> sound_forms() {
   using M = Intrinsics&;

@@ -58,7 +58,8 @@ TEST(Real, FunctionsCoverEveryOperandWithinItsError) {
   Random random(4);
   for (const auto& [bounded, exact] :
        {Pair(exp, std::exp), Pair(log, std::log), Pair(sqrt, std::sqrt), Pair(tanh, std::tanh),
-        Pair(erf, std::erf), cube, inverse_root, logistic}) {
+        Pair(erf, std::erf), Pair(sin, std::sin), Pair(cos, std::cos), Pair(floor, std::floor), cube,
+        inverse_root, logistic}) {
     for (int trial = 0; trial < 500; ++trial) {
       const double x = 0.01 + 6 * random.uniform();
       const double error = std::ldexp(x, -1 - trial % 30);
