@@ -82,7 +82,8 @@ TitleWords words_of(std::string_view title) {
                      verbatim || camel, number});
   }
   std::ranges::sort(words);
-  words.erase(std::ranges::unique(words, {}, &TitleWord::hash).begin(), words.end());
+  const auto same = [](const TitleWord& a, const TitleWord& b) { return a.hash == b.hash; };
+  words.erase(std::unique(words.begin(), words.end(), same), words.end());
   return words;
 }
 

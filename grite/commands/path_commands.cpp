@@ -53,7 +53,7 @@ std::vector<Subject> subjects_given(Context& context, bool of_anyone) {
     if (subjects.size() == before) subjects.push_back(subject_of(glob));
   }
   std::ranges::sort(subjects);
-  subjects.erase(std::ranges::unique(subjects).begin(), subjects.end());
+  subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
   return subjects;
 }
 

@@ -15,16 +15,16 @@ class ImportChanges : public testing::Test {
                   {"created_at", "2000-01-01T00:00:00Z"},
                   {"updated_at", std::to_string(year) + "-01-01T00:00:00Z"}};
     issue.update(members);
-    write_file(box_ / "issues.jsonl", issue.dump());
-    return into.ok({"--offline", "import", box_ / "issues.jsonl"});
+    write_file(box / "issues.jsonl", issue.dump());
+    return into.ok({"--offline", "import", box / "issues.jsonl"});
   }
   Json import_version(int year, const Json& members = Json::object()) {
-    return import_version(repo_, year, members);
+    return import_version(repo, year, members);
   }
 
   Path export_beads() {
-    write_file(box_ / "export.jsonl", repo_.human({"export", "--format", "beads"}).out);
-    return box_ / "export.jsonl";
+    write_file(box / "export.jsonl", repo.human({"export", "--format", "beads"}).out);
+    return box / "export.jsonl";
   }
 
   static Json comments(const std::vector<std::string>& texts) {
@@ -33,10 +33,10 @@ class ImportChanges : public testing::Test {
     return list;
   }
 
-  Json task() const { return repo_.task("t-1"); }
+  Json task() const { return repo.task("t-1"); }
 
-  Sandbox box_;
-  Checkout repo_ = box_.repository();
+  Sandbox box;
+  Checkout repo = box.repository();
 };
 
 TEST_F(ImportChanges, ANewerRecordIsAppliedOnce) {
@@ -53,11 +53,11 @@ TEST_F(ImportChanges, ANewerRecordIsAppliedOnce) {
   EXPECT_EQ(changed["comment_count"], 2);
   EXPECT_EQ(changed["state"], "closed");
   EXPECT_EQ(nlohmann::json::parse(read_file(export_beads())),
-            nlohmann::json::parse(read_file(box_ / "issues.jsonl")));
+            nlohmann::json::parse(read_file(box / "issues.jsonl")));
 
-  const Json log = repo_.ok({"log"});
+  const Json log = repo.ok({"log"});
   EXPECT_EQ(import_version(2002, newer)["unchanged"], 1);
-  EXPECT_EQ(repo_.ok({"log"}), log);
+  EXPECT_EQ(repo.ok({"log"}), log);
 }
 
 TEST_F(ImportChanges, AnEarlierImportIsNoChangeMadeInGrite) {
@@ -77,7 +77,7 @@ TEST_F(ImportChanges, AnOldExportDoesNotReopenFinishedWork) {
 
 TEST_F(ImportChanges, ARecordThatNeverHeardOfACloseDoesNotReopen) {
   import_version(2001);
-  repo_.ok({"close", "t-1"});
+  repo.ok({"close", "t-1"});
   import_version(2901, {{"priority", 1}});
   EXPECT_EQ(task()["priority"], 1);
   EXPECT_EQ(task()["state"], "closed");
@@ -85,9 +85,9 @@ TEST_F(ImportChanges, ARecordThatNeverHeardOfACloseDoesNotReopen) {
 
 TEST_F(ImportChanges, ALaterChangeInGriteStands) {
   import_version(2001, {{"description", "Old"}});
-  repo_.ok({"task", "update", "t-1", "--body", "Ours"});
-  repo_.ok({"close", "t-1"});
-  repo_.ok({"task", "reopen", "t-1"});
+  repo.ok({"task", "update", "t-1", "--body", "Ours"});
+  repo.ok({"close", "t-1"});
+  repo.ok({"task", "reopen", "t-1"});
   const Json theirs = {{"description", "Theirs"},
                        {"priority", 1},
                        {"status", "closed"},
@@ -112,14 +112,14 @@ TEST_F(ImportChanges, AChangedRecordWithTheSameDateIsReported) {
 
 TEST_F(ImportChanges, ATaskUnderALiveClaimIsNotClosed) {
   import_version(2001);
-  repo_.as("agent-7").ok({"claim", "t-1"});
+  repo.as("agent-7").ok({"claim", "t-1"});
   EXPECT_THAT(import_version(2901, {{"status", "closed"}})["warnings"].dump(),
               testing::HasSubstr("held by agent-7"));
   EXPECT_EQ(task()["claim"]["actor_name"], "agent-7");
 }
 
 TEST_F(ImportChanges, ACloseByImportOutlastsASyncDespiteAnOpenBlocker) {
-  const std::vector<Checkout> clones = box_.joined_clones(2);
+  const std::vector<Checkout> clones = box.joined_clones(2);
   const Json blocked = Json::array({{{"depends_on_id", clones[0].create("Blocker")}, {"type", "blocks"}}});
   import_version(clones[0], 2001, {{"dependencies", blocked}});
   import_version(clones[0], 2002, {{"dependencies", blocked}, {"status", "closed"}});
@@ -132,7 +132,7 @@ TEST_F(ImportChanges, ACloseByImportOutlastsASyncDespiteAnOpenBlocker) {
 }
 
 TEST_F(ImportChanges, ClonesThatImportDifferentVersionsKeepTheNewer) {
-  const std::vector<Checkout> clones = box_.joined_clones(2);
+  const std::vector<Checkout> clones = box.joined_clones(2);
   import_version(clones[0], 2002, {{"title", "Second"}, {"comments", comments({"one", "two"})}});
   import_version(clones[1], 2001, {{"description", "Dropped since"}, {"comments", comments({"one"})}});
   sync_all(clones);
@@ -145,21 +145,21 @@ TEST_F(ImportChanges, ClonesThatImportDifferentVersionsKeepTheNewer) {
 
 TEST_F(ImportChanges, AnExportChangesNothingHereAndCarriesEveryChangeElsewhere) {
   import_version(2001, {{"description", "Old"}, {"ephemeral", true}, {"notes", "Kept"}});
-  const std::string epic = repo_.create("Epic", {"--label", "big", "--priority", "1"});
-  const std::string done = repo_.create("Done", {"--path", "src/**", "--check", "unit"});
-  const std::string next = repo_.create("Next", {"--blocked-by", "t-1"});
-  repo_.ok({"close", done, "--force", "--reason", "Shipped"});
-  repo_.ok({"task", "defer", next});
-  repo_.ok({"task", "update", "t-1", "--title", "Ours", "--body", "New", "--parent", epic});
-  repo_.ok({"task", "undefer", "t-1"});
-  repo_.ok({"task", "dep", "add", "t-1", "--blocked-by", done});
-  repo_.ok({"task", "comment", "t-1", "--body", "A remark"});
+  const std::string epic = repo.create("Epic", {"--label", "big", "--priority", "1"});
+  const std::string done = repo.create("Done", {"--path", "src/**", "--check", "unit"});
+  const std::string next = repo.create("Next", {"--blocked-by", "t-1"});
+  repo.ok({"close", done, "--force", "--reason", "Shipped"});
+  repo.ok({"task", "defer", next});
+  repo.ok({"task", "update", "t-1", "--title", "Ours", "--body", "New", "--parent", epic});
+  repo.ok({"task", "undefer", "t-1"});
+  repo.ok({"task", "dep", "add", "t-1", "--blocked-by", done});
+  repo.ok({"task", "comment", "t-1", "--body", "A remark"});
   const Path file = export_beads();
 
-  const Checkout other = box_.repository("other");
+  const Checkout other = box.repository("other");
   EXPECT_EQ(other.ok({"import", file})["created"], 4);
   for (const std::string& id : {epic, done, next, std::string("t-1")}) {
-    const Json here = repo_.task(id);
+    const Json here = repo.task(id);
     const Json there = other.task(id);
     for (const char* field : {"id", "title", "body", "state", "priority", "labels", "blocked_by", "parent",
                               "ready", "deferred", "paths", "check", "comment_count", "created_ts"}) {
@@ -167,24 +167,24 @@ TEST_F(ImportChanges, AnExportChangesNothingHereAndCarriesEveryChangeElsewhere) 
     }
   }
 
-  repo_.ok({"task", "update", "t-1", "--title", "After the export"});
-  const Json log = repo_.ok({"log"});
-  EXPECT_EQ(repo_.ok({"import", file})["unchanged"], 4);
-  EXPECT_EQ(repo_.ok({"log"}), log);
+  repo.ok({"task", "update", "t-1", "--title", "After the export"});
+  const Json log = repo.ok({"log"});
+  EXPECT_EQ(repo.ok({"import", file})["unchanged"], 4);
+  EXPECT_EQ(repo.ok({"log"}), log);
 }
 
 TEST_F(ImportChanges, ATaskMadeInGriteTakesChangesMadeInBeads) {
-  const std::string id = repo_.create("Ours");
-  repo_.ok({"task", "comment", id, "--body", "A remark"});
+  const std::string id = repo.create("Ours");
+  repo.ok({"task", "comment", id, "--body", "A remark"});
   Json issue = Json::parse(read_file(export_beads()));
-  repo_.ok({"task", "update", id, "--title", "After the export"});
+  repo.ok({"task", "update", id, "--title", "After the export"});
   issue.update({{"priority", 0}, {"updated_at", "2901-01-01T00:00:00Z"}});
-  write_file(box_ / "back.jsonl", issue.dump());
+  write_file(box / "back.jsonl", issue.dump());
 
-  EXPECT_EQ(repo_.ok({"import", box_ / "back.jsonl"})["updated"], 1);
-  EXPECT_EQ(repo_.task(id)["priority"], 0);
-  EXPECT_EQ(repo_.task(id)["title"], "After the export");
-  EXPECT_EQ(repo_.task(id)["comment_count"], 1);
+  EXPECT_EQ(repo.ok({"import", box / "back.jsonl"})["updated"], 1);
+  EXPECT_EQ(repo.task(id)["priority"], 0);
+  EXPECT_EQ(repo.task(id)["title"], "After the export");
+  EXPECT_EQ(repo.task(id)["comment_count"], 1);
 }
 
 }  // namespace
