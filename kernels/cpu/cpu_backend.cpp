@@ -1,0 +1,114 @@
+#include "kernels/cpu/cpu_backend.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <map>
+#include <thread>
+
+#include "kernels/backend/worker.h"
+#include "kernels/cpu/compile.h"
+#include "kernels/cpu/line_table.h"
+
+namespace grite::kernels::cpu {
+namespace {
+
+/// Only a backstop: the worker ends a block that runs too long by itself.
+Duration deadline_of(const Execution& execution) {
+  auto steps = static_cast<double>(execution.work);
+  for (const auto& [grid, block, shared_bytes] : execution.launches)
+    steps += 1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2];
+  const std::chrono::duration<double> seconds{std::min(20 + steps * 50e-6, 3600.0)};
+  return std::chrono::ceil<Duration>(seconds);
+}
+
+/// A kernel file as compiled for one dtype.
+class Variant {
+ public:
+  Variant(const Host& host, const KernelFile& kernel, const Signature& signature, Element dtype,
+          const std::filesystem::path& module)
+      : lines_(host.env, module, kernel),
+        workers_({.program = "grite-kernel-cpu",
+                  .arguments = arguments_of(module, signature, dtype),
+                  .env = host.env,
+                  .most_workers = std::max(std::thread::hardware_concurrency(), 1U)}) {}
+
+  std::optional<Trap> run(Execution& execution) {
+    std::optional<Trap> trap = workers_.run(execution, deadline_of(execution));
+    if (trap) lines_.resolve(*trap);
+    return trap;
+  }
+
+ private:
+  static std::vector<std::string> arguments_of(const std::filesystem::path& module,
+                                               const Signature& signature, Element dtype) {
+    std::vector<std::string> arguments{module.native()};
+    for (const auto& [name, element] : signature.buffers) {
+      arguments.push_back(name);
+      arguments.push_back(std::to_string(size_of(element.value_or(dtype))));
+    }
+    return arguments;
+  }
+
+  LineTable lines_;
+  WorkerPool workers_;
+};
+
+class CpuProgram final : public Program {
+ public:
+  std::optional<Trap> run(Execution& execution) override {
+    return variants.at(execution.dtype).run(execution);
+  }
+
+  std::map<Element, Variant> variants;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(Host host) : host_(std::move(host)) {}
+
+  std::string_view name() const override { return "cpu"; }
+  std::string device() override { return compiler().version(); }
+
+  std::vector<std::string> blind_spots() const override {
+    return {"that NVIDIA's compiler accepts the kernel", "a GPU's limits on registers and shared memory",
+            "the error of fast intrinsics, which are exact here"};
+  }
+
+  std::unique_ptr<Program> compile(const KernelFile& kernel, const Signature& signature,
+                                   const std::vector<Element>& dtypes) override {
+    const HostCompiler& tool = compiler();
+    std::vector<std::future<std::filesystem::path>> modules;
+    modules.reserve(dtypes.size());
+    for (const Element dtype : dtypes) {
+      modules.push_back(std::async(
+          std::launch::async, [&, dtype] { return compile_module(host_, tool, kernel, signature, dtype); }));
+    }
+    auto program = std::make_unique<CpuProgram>();
+    for (std::size_t i = 0; i < dtypes.size(); ++i)
+      program->variants.try_emplace(dtypes[i], host_, kernel, signature, dtypes[i], modules[i].get());
+    return program;
+  }
+
+ private:
+  const HostCompiler& compiler() {
+    const std::scoped_lock lock(mutex_);
+    if (!compiler_) compiler_.emplace(host_);
+    return *compiler_;
+  }
+
+  Host host_;
+  std::mutex mutex_;
+  std::optional<HostCompiler> compiler_;
+};
+
+}  // namespace
+}  // namespace grite::kernels::cpu
+
+namespace grite::kernels {
+
+std::unique_ptr<Backend> make_cpu_backend(const Host& host) {
+  return std::make_unique<cpu::CpuBackend>(host);
+}
+
+}  // namespace grite::kernels
