@@ -24,6 +24,7 @@ struct Extension {
 
 inline constexpr std::array kExtensions = {
     Extension{"mine", "grite-mine"},
+    Extension{"kernel", "grite-kernel"},
 };
 
 // Under these names, as its argv[0], grite-core does something else than run a command line.

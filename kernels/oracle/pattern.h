@@ -10,8 +10,6 @@
 namespace grite::kernels {
 
 struct WrongValue {
-  /// Row-major.
-  std::size_t index = 0;
   double got = 0;
   Expected expected;
   /// The first input's element at the same place, if the two have one shape.

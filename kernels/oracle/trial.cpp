@@ -138,7 +138,7 @@ class Trial {
         input != tensors.end() && harness_.shape(*input, test_) == harness_.shape(tensor, test_);
     std::vector<WrongValue> values;
     for (const std::size_t i : indices) {
-      values.push_back({i, load(element_of(tensor.element), bytes.data(), i), expected[i]});
+      values.push_back({load(element_of(tensor.element), bytes.data(), i), expected[i]});
       if (is_alike) values.back().input = load(element_of(input->element), problem_.inputs[0].data(), i);
     }
     const std::string by_value = value_pattern(values);
