@@ -71,8 +71,13 @@ class CpuBackend final : public Backend {
   std::string device() override { return compiler().version(); }
 
   std::vector<std::string> blind_spots() const override {
-    return {"that NVIDIA's compiler accepts the kernel", "a GPU's limits on registers and shared memory",
-            "the error of fast intrinsics, which are exact here"};
+    std::vector<std::string> spots{"that NVIDIA's compiler accepts the kernel",
+                                   "a GPU's limits on registers and shared memory",
+                                   "the error of fast intrinsics, which are exact here"};
+    const std::scoped_lock lock(mutex_);
+    if (compiler_ && compiler_->is_clang())
+      spots.emplace_back("the alignment of vector copies, which takes g++");
+    return spots;
   }
 
   std::unique_ptr<Program> compile(const KernelFile& kernel, const Signature& signature,
@@ -98,7 +103,7 @@ class CpuBackend final : public Backend {
   }
 
   Host host_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::optional<HostCompiler> compiler_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "grite/base/text.h"
@@ -35,12 +36,19 @@ std::size_t word_length(std::string_view text) {
 
 Words own_words(std::string_view code) {
   Words words;
+  // By name, since g++ also flags the expansion of such a header's macro in the user's code.
+  std::set<std::string_view> system_headers;
   bool in_system_header = false;
   for (std::string_view line : split(code, '\n')) {
-    if (line.starts_with("# ")) in_system_header = line.find('3', line.rfind('"')) != std::string_view::npos;
-    if (line.starts_with('#')) continue;
-    // The expansion of a system header's macro is marked as part of that header.
-    if (in_system_header && line.find("__shared__") == std::string_view::npos) continue;
+    if (line.starts_with("# ")) {
+      // `# LINE "FILE" FLAGS`, where 1 enters a file and 3 is a system header.
+      const std::size_t open = line.find('"') + 1;
+      const std::size_t close = line.rfind('"');
+      const std::string_view file = line.substr(open, close - open);
+      if (line.substr(close + 1).starts_with(" 1 3")) system_headers.insert(file);
+      in_system_header = system_headers.contains(file) || file.ends_with("include/grite_prelude.h");
+    }
+    if (in_system_header || line.starts_with('#')) continue;
     while (!(line = trim(line)).empty()) {
       words.push_back(line.substr(0, word_length(line)));
       line.remove_prefix(words.back().size());
