@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <deque>
 
 #include "kernels/ops/cases.h"
 #include "kernels/ops/random.h"
@@ -29,15 +29,15 @@ class Planner {
 
   std::vector<Case> cases() {
     for (std::size_t dim = last_ + 1; dim-- > 0;) add_limit(dim, "normal", plan_.dtypes.front());
-    for (const std::string& kind : value_kinds()) add_kind(kind, plan_.dtypes.front());
+    std::deque<Step> kinds = kind_steps();
+    take(kinds, value_kinds().size());
     add_bulk();
-    const std::array<std::vector<Step>, 3> strands{other_kinds(), edges(), far_corners()};
-    const std::size_t longest = std::max({strands[0].size(), strands[1].size() / 2 + 1, strands[2].size()});
-    for (std::size_t i = 0; i < longest; ++i) {
-      take(strands[0], i);
-      take(strands[1], 2 * i);
-      take(strands[1], 2 * i + 1);
-      take(strands[2], i);
+    std::deque<Step> edges = edge_steps();
+    std::deque<Step> corners = corner_steps();
+    while (!kinds.empty() || !edges.empty() || !corners.empty()) {
+      take(kinds, 2);
+      take(edges, 3);
+      take(corners, 1);
     }
     while (!full()) add_random();
     std::ranges::stable_sort(planned_, {}, &std::pair<std::uint64_t, Case>::first);
@@ -52,9 +52,13 @@ class Planner {
 
   bool full() const { return planned_.size() >= plan_.count; }
 
-  void take(const std::vector<Step>& strand, std::size_t i) const {
-    if (i < strand.size() && !full()) strand[i]();
+  void take(std::deque<Step>& steps, std::size_t count) const {
+    for (; count > 0 && !steps.empty(); --count, steps.pop_front()) {
+      if (!full()) steps.front()();
+    }
   }
+
+  Element dtype_at(std::size_t turn) const { return plan_.dtypes[turn % plan_.dtypes.size()]; }
 
   std::uint64_t work(const Shape& shape) const { return op_.work.evaluate(bind_dims(op_, shape)); }
   std::uint64_t cost(const Shape& shape) const { return plan_.cost ? plan_.cost(shape) : work(shape); }
@@ -76,11 +80,20 @@ class Planner {
     });
   }
 
+  /// Whether the dim is one of several that only count rows, as B and S do. Each row may cost a block.
+  bool is_batch(std::size_t dim) const {
+    if (is_inner(dim)) return false;
+    for (std::size_t other = 0; other <= last_; ++other) {
+      if (other != dim && !is_inner(other)) return true;
+    }
+    return false;
+  }
+
   /// Its sizes all differ and none is 1, so that dims which are mixed up show.
   Shape small_shape() {
     Shape shape;
     for (std::size_t dim = 0; dim <= last_; ++dim) {
-      std::int64_t size = is_inner(dim) ? random_.between(5, 12) : random_.between(2, 3);
+      std::int64_t size = is_batch(dim) ? random_.between(2, 3) : random_.between(5, 12);
       while (std::ranges::count(shape, size) > 0) ++size;
       shape.push_back(within(dim, size));
     }
@@ -106,19 +119,21 @@ class Planner {
 
   void add(const Shape& shape, std::string_view kind, std::optional<Element> dtype = {}) {
     if (full()) return;
-    const Element chosen = dtype.value_or(plan_.dtypes[planned_.size() % plan_.dtypes.size()]);
+    const Element chosen = dtype.value_or(dtype_at(dtype_turn_));
+    if (!dtype) ++dtype_turn_;
     planned_.emplace_back(cost(shape), Case{chosen, shape, std::string(kind), random_.next() % 1'000'000});
   }
 
-  void add_limit(std::size_t dim, std::string_view kind, Element dtype) {
+  void add_limit(std::size_t dim, std::string_view kind, Element dtype, std::int64_t multiple = 1) {
     Shape target = small_shape();
-    target[dim] = within(dim, op_.dims[dim].most);
+    const std::int64_t most = op_.dims[dim].most;
+    target[dim] = within(dim, most < multiple ? most : most - most % multiple);
     add(fit(target, dim, plan_.budget / 16, is_inner(dim) ? 2 : 1), kind, dtype);
   }
 
-  void add_kind(std::string_view kind, Element dtype) {
+  void add_kind(std::string_view kind, Element dtype, bool aligned) {
     Shape target = small_shape();
-    target[last_] = within(last_, random_.between(19, 45));
+    target[last_] = within(last_, aligned ? 8 * random_.between(3, 5) : 2 * random_.between(9, 22) + 1);
     add(space_.nearest(target, last_), kind, dtype);
   }
 
@@ -140,16 +155,23 @@ class Planner {
       }
     }
     add(space_.nearest(target, last_), "normal");
-    for (std::size_t dim = 0; dim <= last_; ++dim) target[dim] = within(dim, random_.between(131, 160));
-    add(fit(target, std::nullopt, plan_.budget / 8, 2), "normal");
+    for (std::size_t dim = 0; dim <= last_; ++dim) target[dim] = within(dim, random_.between(129, 135));
+    add(fit(target, std::nullopt, plan_.budget / 4, 2), "normal");
   }
 
-  std::vector<Step> other_kinds() {
-    std::vector<Step> steps;
-    for (const std::string& kind : value_kinds()) {
-      for (const Element dtype : std::span(plan_.dtypes).subspan(1)) {
-        steps.emplace_back([=, this] { add_kind(kind, dtype); });
+  /// Every kind in every dtype, each kind once before any twice. Some widths suit a vector path.
+  std::deque<Step> kind_steps() {
+    std::deque<Step> steps;
+    const std::vector<std::string> kinds = value_kinds();
+    for (std::size_t round = 0; round < plan_.dtypes.size(); ++round) {
+      for (std::size_t i = 0; i < kinds.size(); ++i) {
+        steps.emplace_back([=, this, kind = kinds[i]] { add_kind(kind, dtype_at(i + round), i % 3 == 0); });
       }
+    }
+    // Few values near 1,000 fit in 16 bits, so whether a row shows cancellation is partly chance.
+    for (const Element dtype : plan_.dtypes) {
+      if (dtype != Element::f32)
+        steps.insert(steps.end(), 2, [=, this] { add_kind("offset", dtype, false); });
     }
     return steps;
   }
@@ -170,9 +192,9 @@ class Planner {
     return sizes;
   }
 
-  /// Each dim in turn at each edge size. An outer dim takes only the first few.
-  std::vector<Step> edges() {
-    std::vector<Step> steps;
+  /// Each dim in turn at each edge size. A batch dim takes only the first few.
+  std::deque<Step> edge_steps() {
+    std::deque<Step> steps;
     steps.emplace_back([this] {
       Shape least;
       for (std::size_t dim = 0; dim <= last_; ++dim) least.push_back(within(dim, 1));
@@ -181,7 +203,9 @@ class Planner {
     const std::vector<std::int64_t> sizes = edge_sizes();
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       for (std::size_t dim = last_ + 1; dim-- > 0;) {
-        if (sizes[i] != within(dim, sizes[i]) || (!is_inner(dim) && i >= 8)) continue;
+        if (sizes[i] != within(dim, sizes[i]) ||
+            (is_batch(dim) && (i >= 8 || sizes[i] == 2 || sizes[i] == 3)))
+          continue;
         steps.emplace_back([this, dim, size = within(dim, sizes[i])] {
           Shape target = small_shape();
           target[dim] = size;
@@ -197,14 +221,18 @@ class Planner {
   /// Mostly random values, in which every element counts. The others are sharper in long sums.
   std::string_view sharp_kind() { return kSharpKinds[sharp_turn_++ % kSharpKinds.size()]; }
 
-  /// Long sums in every dtype, where narrow accumulators and lost rescales show; and pairs of large dims.
-  std::vector<Step> far_corners() {
-    std::vector<Step> steps;
-    for (const std::string_view kind : {"constant", "loud", "onehot", "negative"}) {
-      for (std::size_t dim = last_ + 1; dim-- > 0;) {
-        if (!is_inner(dim)) continue;
-        for (const Element dtype : plan_.dtypes)
-          steps.emplace_back([=, this] { add_limit(dim, kind, dtype); });
+  /// Long sums in every dtype, where narrow accumulators, lost rescales and faults of a vector path show; and
+  /// pairs of large dims.
+  std::deque<Step> corner_steps() {
+    constexpr std::array<std::string_view, 4> kKinds{"normal", "constant", "loud", "onehot"};
+    std::deque<Step> steps;
+    for (std::size_t round = 0; round < plan_.dtypes.size(); ++round) {
+      for (std::size_t i = 0; i < kKinds.size(); ++i) {
+        for (std::size_t dim = last_ + 1; dim-- > 0;) {
+          if (!is_inner(dim)) continue;
+          steps.emplace_back(
+              [=, this, kind = kKinds[i]] { add_limit(dim, kind, dtype_at(i + round), i == 0 ? 32 : 1); });
+        }
       }
     }
     for (std::size_t first = 0; first < last_; ++first) {
@@ -225,7 +253,7 @@ class Planner {
     for (std::size_t dim = 0; dim <= last_; ++dim) {
       const std::int64_t edge = sizes[random_.between(0, std::ssize(sizes) - 1)];
       const std::int64_t any =
-          random_.between(1, std::int64_t{2} << random_.between(0, is_inner(dim) ? 11 : 4));
+          random_.between(1, std::int64_t{2} << random_.between(0, is_batch(dim) ? 4 : 11));
       target.push_back(within(dim, is_inner(dim) && random_.next() % 2 == 0 ? edge : any));
     }
     const std::vector<std::string> kinds = value_kinds();
@@ -239,6 +267,7 @@ class Planner {
   ShapeSpace space_;
   Random random_;
   std::size_t last_;
+  std::size_t dtype_turn_ = 0;
   std::size_t sharp_turn_ = 0;
   std::vector<std::pair<std::uint64_t, Case>> planned_;
 };

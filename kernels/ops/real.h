@@ -21,6 +21,12 @@ constexpr double greater(double a, double b) {
   return a > b ? a : b;
 }
 
+/// With no branch, since signs cannot be predicted.
+constexpr double positive_part(double x) {
+  const auto bits = __builtin_bit_cast(long long, x);
+  return __builtin_bit_cast(double, bits & ~(bits >> 63));
+}
+
 /// An fp64 value, and how far from it sound f32 code can be that computes the same thing.
 ///
 /// A chain of additions and subtractions is remembered as one sum, whose error holds for any order and
@@ -34,8 +40,8 @@ class Real {
   Real(double value, double error)
       : value_(value),
         carried_(error),
-        above_(greater(value + error, 0)),
-        below_(greater(error - value, 0)),
+        above_(positive_part(value + error)),
+        below_(positive_part(error - value)),
         grain_(error == 0 ? lowest_bit(value) : 0) {}
 
   /// The result of an operation that rounds `roundings` times, on top of the error that its operands bring.

@@ -173,7 +173,8 @@ struct Binding<Function> {
     }
   }
 
-  static void run(const Argument* arguments, Evaluation start) {
+  // Inlined whole, most of what a Real remembers is never computed.
+  [[gnu::flatten]] static void run(const Argument* arguments, Evaluation start) {
     evaluation = start;
     call(arguments);
   }

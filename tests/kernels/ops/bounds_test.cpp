@@ -55,7 +55,7 @@ class Bounds : public testing::TestWithParam<std::string> {
   }
 
   bool is_caught(const Form& form, Element dtype, std::uint64_t seed) const {
-    return std::ranges::any_of(cases_for(*op, {dtype}, 40, seed),
+    return std::ranges::any_of(cases_for(*op, {dtype}, 50, seed),
                                [&](const Case& test) { return !Trial(*op, test).miss(form, 0).empty(); });
   }
 

@@ -54,7 +54,7 @@ TEST(Cases, TwentyReachEveryLimitWhateverTheSeedOrBudget) {
 
 TEST(Cases, CoverEveryDtypeAndKindAndTheKernelsOwnConstants) {
   const auto op = builtin_op("softmax");
-  CasePlan plan = plan_of(150, 5);
+  CasePlan plan = plan_of(100, 5);
   plan.landmarks = {384};
   std::set<std::pair<Element, std::string>> pairs;
   std::set<int> widths;
