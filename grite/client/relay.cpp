@@ -82,6 +82,7 @@ class Conversation {
 Hello make_hello(const Program& core, const Repository& repository, const std::filesystem::path& cwd,
                  std::vector<std::string> argv, Environment env) {
   const bool out_is_terminal = ::isatty(STDOUT_FILENO) == 1;
+  auto confined = confinement(env);
   return {.facts = {.build = core.build,
                     .request = SystemWorld().random_id<RequestId>(),
                     .pid = ::getpid(),
@@ -89,7 +90,7 @@ Hello make_hello(const Program& core, const Repository& repository, const std::f
                     .width = static_cast<std::uint32_t>(out_is_terminal ? terminal_width() : 0),
                     .out_is_terminal = out_is_terminal,
                     .err_is_terminal = ::isatty(STDERR_FILENO) == 1},
-          .confinement = confinement(env),
+          .confinement = std::move(confined),
           .cwd = cwd,
           .root = repository.root(),
           .common_dir = repository.common_dir,

@@ -49,6 +49,7 @@ std::optional<Outcome> earlier_outcome(const View& view, const Caller& caller) {
   std::erase_if(events, [&](const Event& event) { return !still_stands(view, event); });
   if (events.empty()) return std::nullopt;
   std::vector<Subject> subjects;
+  subjects.reserve(events.size());
   for (const Event& event : events) subjects.push_back(event.subject);
   const Verdict verdict = events.front().as<Collision>() != nullptr ? Verdict::refused : Verdict::accepted;
   return outcome_of(view, verdict, std::move(events), subjects);

@@ -37,14 +37,14 @@ class BlockerSearch {
   void visit(const Entry& entry) {
     if (entry.closed()) return;
     const Turn* turn = entry.standing.current();
-    if (turn != nullptr && (turn->phase == Phase::submitted || turn->live(now_))) {
+    const bool waits = entry.relations.blocked || entry.relations.open_child;
+    if ((turn != nullptr && (turn->phase == Phase::submitted || turn->live(now_))) ||
+        (!waits && holds_.overlapping(globs_of(entry, {}), entry.subject) != nullptr)) {
       found_ = Prospect::underway;
-    } else if (entry.relations.blocked || entry.relations.open_child) {
+    } else if (waits) {
       add(entry.task.blocked_by);
       add(view_.children(entry.task.id));
       add_inherited(entry.task);
-    } else if (holds_.overlapping(globs_of(entry, {}), entry.subject) != nullptr) {
-      found_ = Prospect::underway;
     } else if (!entry.relations.deferred) {
       found_ = Prospect::unattended;
     }

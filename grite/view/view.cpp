@@ -158,6 +158,7 @@ TaskId View::resolve(std::string_view name) const {
                 "`grite task list --state all` shows them all");
   }
   std::vector<std::string> ids;
+  ids.reserve(matches.size());
   for (const TaskId& match : matches)
     ids.push_back(match.hex().substr(0, std::max<std::size_t>(8, name.size() + 4)));
   throw Error(Exit::bad_input,

@@ -20,11 +20,11 @@ class WrittenLog : public testing::Test {
 
   /// Follows the subject's last event, a minute later.
   Event put(const std::string& actor, const Subject& subject, Payload payload, Via via = Via::gate) {
-    now_ += 1min;
-    Event event = sign({subject, std::move(payload), {}, heads_[subject], now_ + skews_[actor], via},
+    clock += 1min;
+    Event event = sign({subject, std::move(payload), {}, heads[subject], clock + skews[actor], via},
                        Signer(hash_of<KeySeed>(actor), actor));
-    heads_[subject] = {event.id};
-    return events_.emplace_back(std::move(event));
+    heads[subject] = {event.id};
+    return logged.emplace_back(std::move(event));
   }
   Subject task(const std::string& title, const std::string& actor = "planner") {
     Subject subject = hash_of<TaskId>(title + actor).hex();
@@ -32,7 +32,7 @@ class WrittenLog : public testing::Test {
     return subject;
   }
   Event claim(const std::string& actor, const Subject& subject, Via via = Via::gate) {
-    return put(actor, subject, Claim{now_ + skews_[actor] + 24h}, via);
+    return put(actor, subject, Claim{clock + skews[actor] + 24h}, via);
   }
   void refuse(const std::string& actor, const Event& rival, bool picked = false) {
     put(actor, rival.subject, Collision{.holder = rival.actor, .rival = rival.id, .picked = picked});
@@ -40,7 +40,7 @@ class WrittenLog : public testing::Test {
 
   Analysis analyse(const MineOptions& options = {}) const {
     TraceBuilder builder;
-    for (const Event& event : events_) builder.add(event);
+    for (const Event& event : logged) builder.add(event);
     return mine(builder.finish(), options);
   }
   Names modes() const {
@@ -49,10 +49,10 @@ class WrittenLog : public testing::Test {
     return names;
   }
 
-  Timestamp now_ = from_unix_ms(1'700'000'000'000);
-  std::map<std::string, Duration> skews_;
-  std::map<Subject, std::vector<EventId>> heads_;
-  std::vector<Event> events_;
+  Timestamp clock = from_unix_ms(1'700'000'000'000);
+  std::map<std::string, Duration> skews;
+  std::map<Subject, std::vector<EventId>> heads;
+  std::vector<Event> logged;
 };
 
 TEST_F(WrittenLog, AnEmptyLogHasNothingToShow) {
@@ -84,20 +84,20 @@ TEST_F(WrittenLog, OrderlyWorkIsMeasuredAndGivesNoFinding) {
 
 TEST_F(WrittenLog, AConfirmationCountsOnceAndTwoOfflineClosesRace) {
   const Subject subject = task("Mend it");
-  const std::vector<EventId> fork = heads_[subject];
+  const std::vector<EventId> fork = heads[subject];
   const Event close = put("ann", subject, Close{claim("ann", subject, Via::lane).id}, Via::lane);
-  events_.push_back(sign({subject, close.payload, close.id, {close.id}, now_, Via::gate},
-                         Signer(hash_of<KeySeed>("ann"), "ann")));
+  logged.push_back(sign({subject, close.payload, close.id, {close.id}, clock, Via::gate},
+                        Signer(hash_of<KeySeed>("ann"), "ann")));
   EXPECT_EQ(analyse().metrics.completions, 1);
   EXPECT_EQ(modes(), Names());
-  heads_[subject] = fork;
+  heads[subject] = fork;
   put("bo", subject, Close{claim("bo", subject, Via::lane).id}, Via::lane);
   EXPECT_EQ(analyse().metrics.duplicate_rate, 0.5);
   EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery", "double_claim"}));
 }
 
 TEST_F(WrittenLog, ADeadlockIsFoundWhateverTheClocksSay) {
-  skews_["bo"] = -10h;
+  skews["bo"] = -10h;
   const Event left = claim("ann", "path:left");
   const Event right = claim("bo", "path:right");
   refuse("ann", right);
@@ -126,20 +126,20 @@ TEST_F(WrittenLog, ALongWaitCostsWhatItsActorMeasured) {
   const Event held = claim("ann", "path:src");
   put("bo", held.subject, Wait{held.actor, held.id});
   put("ann", held.subject, Release{held.id});
-  put("bo", held.subject, Claim{.expires = now_ + 1h, .waited = 15min});
+  put("bo", held.subject, Claim{.expires = clock + 1h, .waited = 15min});
   const auto [findings, metrics] = analyse();
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].mode, Mode::lock_starvation);
   EXPECT_EQ(findings[0].wasted, 15min);
   EXPECT_EQ(metrics.wait.p50, 15min);
   EXPECT_TRUE(analyse({.thresholds = {.long_wait = 16min}}).findings.empty());
-  EXPECT_TRUE(analyse({.since = now_ + 1ms}).findings.empty());
+  EXPECT_TRUE(analyse({.since = clock + 1ms}).findings.empty());
 }
 
 TEST_F(WrittenLog, AFencedHolderMayLeaveOneComment) {
   const Subject subject = task("Mend it");
-  const Event lapsed = put("ann", subject, Claim{now_ + 90s});
-  put("bo", subject, Claim{now_ + 1h, lapsed.id});
+  const Event lapsed = put("ann", subject, Claim{clock + 90s});
+  put("bo", subject, Claim{clock + 1h, lapsed.id});
   put("ann", subject, Comment{"What I found"});
   EXPECT_EQ(modes(), Names{"abandoned_claim"});
   put("ann", subject, Comment{"And more"});

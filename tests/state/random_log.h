@@ -45,7 +45,7 @@ class RandomLog {
 
   /// The same set, in another order and with some twice.
   std::vector<Event> jumble(std::vector<Event> events) {
-    for (std::size_t i = events.size() / 3; i > 0; --i) events.push_back(Event(one_of(events)));
+    for (std::size_t i = events.size() / 3; i > 0; --i) events.push_back(one_of(events));
     std::ranges::shuffle(events, random_);
     return events;
   }
