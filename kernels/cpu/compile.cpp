@@ -110,7 +110,7 @@ class Build {
     write("module.cpp", source);
     const std::string code = preprocess();
     if (has_inline_assembly(code)) throw needs_gpu(kernel_, "inline PTX");
-    write("module.ii", translate_shared(code));
+    write("module.ii", translate(code));
     const ProcessResult result = compile();
     if (!result.ok()) {
       if (const auto feature = gpu_only_feature(code)) throw needs_gpu(kernel_, *feature);

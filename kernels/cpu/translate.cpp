@@ -103,13 +103,36 @@ void translate_declaration(const Words& words, std::size_t keyword, Edits& edits
   }
 }
 
+/// g++ reports a volatile access as a plain one once it knows which variable is meant. So a pointer to
+/// volatile is made volatile itself, and what is cast to one passes through `grite_opaque`.
+void hide_volatile_target(const Words& words, std::size_t keyword, Edits& edits) {
+  const auto is_name = [&](std::size_t at) { return is_word_character(words[at][0]); };
+  std::size_t open = keyword;
+  std::size_t star = keyword;
+  while (open > 0 && is_name(open)) --open;
+  while (star + 2 < words.size() && (is_name(star) || words[star] == ":")) ++star;
+  if (open == 0 || star + 2 >= words.size() || words[star] != "*") return;
+  const std::string_view before = words[open - 1];
+  if (is_name(star + 1)) {
+    if (words[star + 1] != "volatile") edits[star] = "* volatile ";
+  } else if (words[open] == "<" && words[star + 1] == ">" &&
+             (before == "reinterpret_cast" || before == "const_cast" || before == "static_cast")) {
+    edits[open - 1] = "grite_opaque_cast";
+  } else if (words[open] == "(" && words[star + 1] == ")" && (!is_name(open - 1) || before == "return") &&
+             before != ")" && before != ">" &&
+             (words[star + 2] == "&" || words[star + 2] == "(" || is_name(star + 2))) {
+    edits[star + 1] = ")(grite_opaque)";
+  }
+}
+
 }  // namespace
 
-std::string translate_shared(std::string_view code) {
+std::string translate(std::string_view code) {
   const Words words = own_words(code);
   Edits edits;
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (words[at] == "__shared__") translate_declaration(words, at, edits);
+    if (words[at] == "volatile") hide_volatile_target(words, at, edits);
   }
   std::string translated;
   const char* copied = code.data();

@@ -8,8 +8,8 @@
 
 namespace grite::kernels::cpu {
 
-/// With each `__shared__` declaration in plain C++. No line moves.
-std::string translate_shared(std::string_view code);
+/// With each `__shared__` declaration in plain C++, and volatile accesses kept apparent. No line moves.
+std::string translate(std::string_view code);
 
 bool has_inline_assembly(std::string_view code);
 

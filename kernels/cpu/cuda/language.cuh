@@ -61,6 +61,14 @@ template <class To, class From> GRITE_INLINE To bits_as(From from) {
 }
 }  // namespace grite_cuda
 
+/// A pointer whose target the compiler cannot tell.
+struct grite_opaque {
+  void* volatile address;
+  template <class T> GRITE_INLINE grite_opaque(T pointer) : address((void*)pointer) {}
+  template <class T> GRITE_INLINE operator T*() const { return (T*)address; }
+};
+template <class Pointer> GRITE_INLINE Pointer grite_opaque_cast(grite_opaque pointer) { return pointer; }
+
 #define GRITE_VECTORS(name, T)                                                            \
   struct name##1 { T x; };                                                                \
   struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                    \

@@ -143,6 +143,13 @@ __global__ void wait_for_another_warp(KERNEL_ARGUMENTS) {
   assert(message == 7);
 }
 
+__device__ int turn;
+__global__ void take_turns_through_casts(KERNEL_ARGUMENTS) {
+  if (TID % 32 != 0) return;
+  while (*(volatile int*)&turn != GID / 32) {}
+  reinterpret_cast<volatile int*>(&turn)[0] = GID / 32 + 1;
+}
+
 __global__ void warp_operations(KERNEL_ARGUMENTS) {
   const int lane = TID % 32;
   assert(__shfl_sync(kAll, lane, 9, 8) == lane / 8 * 8 + 1);
