@@ -54,6 +54,7 @@ gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*" DISCO
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
 
 add_subdirectory(kernels)
+add_subdirectory(bench/kernel_study)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
 foreach(source ${benchmarks})
