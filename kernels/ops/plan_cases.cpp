@@ -100,20 +100,21 @@ class Planner {
     return shape;
   }
 
-  /// The allowed shape near `target`, after cutting its dims but `held`, largest first and not below `floor`,
+  /// The allowed shape near `target`, after cutting its dims but `held`, largest first,
   /// until it costs at most `price`.
-  Shape fit(Shape target, std::optional<std::size_t> held, std::uint64_t price, std::int32_t floor) {
+  Shape fit(Shape target, std::optional<std::size_t> held, std::uint64_t price) {
+    const auto floor = [&](std::size_t dim) { return within(dim, is_batch(dim) ? 1 : 2); };
     for (;;) {
       Shape shape = space_.nearest(target, held.value_or(last_));
       if (cost(shape) <= price && work(shape) <= kMostWork) return shape;
       std::optional<std::size_t> largest;
       for (std::size_t dim = 0; dim <= last_; ++dim) {
-        if (dim != held && target[dim] > within(dim, floor) && (!largest || target[dim] > target[*largest])) {
+        if (dim != held && target[dim] > floor(dim) && (!largest || target[dim] > target[*largest])) {
           largest = dim;
         }
       }
       if (!largest) return shape;
-      target[*largest] = within(*largest, std::max(floor, target[*largest] * 2 / 3));
+      target[*largest] = std::max(floor(*largest), target[*largest] * 2 / 3);
     }
   }
 
@@ -128,7 +129,7 @@ class Planner {
     Shape target = small_shape();
     const std::int64_t most = op_.dims[dim].most;
     target[dim] = within(dim, most < multiple ? most : most - most % multiple);
-    add(fit(target, dim, plan_.budget / 16, is_inner(dim) ? 2 : 1), kind, dtype);
+    add(fit(target, dim, 2 * share()), kind, dtype);
   }
 
   void add_kind(std::string_view kind, Element dtype, bool aligned) {
@@ -137,26 +138,29 @@ class Planner {
     add(space_.nearest(target, last_), kind, dtype);
   }
 
-  /// One case with many elements, in the longest rows since those launch the fewest threads; and one that is
-  /// as large in every dim as the budget allows.
-  void add_bulk() {
+  /// A shape of about kBulkWork whose last dim is near `width`.
+  Shape bulk_shape(std::int64_t width) {
     Shape target = small_shape();
-    target[last_] = within(last_, op_.dims[last_].most - op_.dims[last_].most / 32);
-    const std::uint64_t longest = space_.nearest(target, last_)[last_];
-    for (bool grew = true; grew;) {
-      grew = false;
-      for (std::size_t dim = 0; dim < last_; ++dim) {
-        Shape reached = target;
-        reached[last_] = static_cast<std::int32_t>(longest);
-        if (work(reached) >= kBulkWork) break;
-        const std::int32_t size = within(dim, target[dim] + target[dim] / 8 + 1);
-        grew = grew || size > target[dim];
-        target[dim] = size;
+    target[last_] = within(last_, width);
+    target[last_] = space_.nearest(target, last_)[last_];
+    for (Shape before; target != before && work(target) < kBulkWork;) {
+      before = target;
+      for (std::size_t dim = 0; dim < last_ && work(target) < kBulkWork; ++dim) {
+        target[dim] = within(dim, target[dim] + target[dim] / 8 + 1);
       }
     }
-    add(space_.nearest(target, last_), "normal");
+    return space_.nearest(target, last_);
+  }
+
+  /// One case with many elements, and one that is as large in every dim as the budget allows.
+  void add_bulk() {
+    // Long rows spare a kernel that has a block a row. Short ones spare one whose every thread walks its row.
+    const Shape wide = bulk_shape(op_.dims[last_].most - op_.dims[last_].most / 32);
+    const Shape narrow = bulk_shape(67);
+    add(work(narrow) >= kBulkWork && cost(narrow) <= cost(wide) + cost(wide) / 4 ? narrow : wide, "normal");
+    Shape target(last_ + 1);
     for (std::size_t dim = 0; dim <= last_; ++dim) target[dim] = within(dim, random_.between(129, 135));
-    add(fit(target, std::nullopt, plan_.budget / 4, 2), "normal");
+    add(fit(target, std::nullopt, plan_.budget / 4), "normal");
   }
 
   /// Every kind in every dtype, each kind once before any twice. Some widths suit a vector path.
@@ -209,7 +213,7 @@ class Planner {
         steps.emplace_back([this, dim, size = within(dim, sizes[i])] {
           Shape target = small_shape();
           target[dim] = size;
-          const Shape shape = fit(target, dim, 2 * share(), is_inner(dim) ? 2 : 1);
+          const Shape shape = fit(target, dim, 2 * share());
           if (is_inner(dim) || cost(shape) <= plan_.budget / 32)
             add(shape, size < 4 ? "normal" : sharp_kind());
         });
@@ -240,7 +244,7 @@ class Planner {
         steps.emplace(steps.begin() + std::min<std::ptrdiff_t>(std::ssize(steps), 3), [=, this] {
           Shape target = small_shape();
           for (const std::size_t dim : {first, second}) target[dim] = within(dim, random_.between(131, 160));
-          add(fit(target, std::nullopt, plan_.budget / 32, 2), "normal");
+          add(fit(target, std::nullopt, plan_.budget / 32), "normal");
         });
       }
     }
@@ -257,9 +261,9 @@ class Planner {
       target.push_back(within(dim, is_inner(dim) && random_.next() % 2 == 0 ? edge : any));
     }
     const std::vector<std::string> kinds = value_kinds();
-    const Shape shape = fit(target, last_, share(), 1);
+    const Shape shape = fit(target, last_, share());
     const std::string& kind = kinds[random_.between(0, std::ssize(kinds) - 1)];
-    add(cost(shape) <= 2 * share() ? shape : fit(target, std::nullopt, share(), 1), kind);
+    add(cost(shape) <= 2 * share() ? shape : fit(target, std::nullopt, share()), kind);
   }
 
   const Op& op_;

@@ -11,6 +11,11 @@ namespace grite::kernels::bounded {
 
 constexpr int kMostAxes = 6;
 
+template <class T>
+concept Whole = requires(T x) {
+  x % 2;
+};
+
 /// Thrown for an index that is not below `size`.
 struct OutOfRange {
   /// Null for an Array.
@@ -95,10 +100,7 @@ struct Slot {
   Cell* cell;
 };
 
-template <class T>
-requires requires(T x) {
-  x % x;
-}
+template <Whole T>
 struct Slot<T> {
   void operator=(T x) const { *cell = {static_cast<double>(x), evaluation.in_doubt ? kUnjudged : 0}; }
   Cell* cell;
@@ -136,15 +138,13 @@ struct Parameter {
 
 template <class T>
 struct Parameter<In<T>> {
-  static constexpr char kLetter = requires(T x) { x % x; }
-  ? 'I' : 'i';
+  static constexpr char kLetter = Whole<T> ? 'I' : 'i';
   static In<T> from(const Argument& tensor) { return In<T>(tensor); }
 };
 
 template <class T>
 struct Parameter<Out<T>> {
-  static constexpr char kLetter = requires(T x) { x % x; }
-  ? 'O' : 'o';
+  static constexpr char kLetter = Whole<T> ? 'O' : 'o';
   static Out<T> from(const Argument& tensor) { return Out<T>(tensor); }
 };
 
@@ -184,18 +184,12 @@ struct Binding<Function> {
 };
 
 /// So that indices stay integers.
-template <class A, class B>
-requires requires(A a, B b) {
-  a % b;
-}
+template <Whole A, Whole B>
 auto min(A a, B b) {
   return a < b ? a : b;
 }
 
-template <class A, class B>
-requires requires(A a, B b) {
-  a % b;
-}
+template <Whole A, Whole B>
 auto max(A a, B b) {
   return a > b ? a : b;
 }
