@@ -25,19 +25,39 @@ void Scheduler::start_fiber(unsigned rank) {
   stack.size = size;
   stack.sp = bottom + size;
   threads_[rank].stack = reinterpret_cast<std::uintptr_t>(bottom);
-  threads_[rank].fiber = context::fiber(std::allocator_arg, context::preallocated(stack.sp, size, stack),
-                                        KeepStack{}, [this, rank](context::fiber&& home) -> context::fiber {
-                                          home_ = std::move(home);
-                                          while (true) {
-                                            entry_(launch_);
-                                            races_.settle();
-                                            warps_[rank / kWarpSize].live &= ~(1U << rank % kWarpSize);
-                                            home_ = std::move(home_).resume();
-                                          }
-                                        });
+  threads_[rank].fiber =
+      context::fiber(std::allocator_arg, context::preallocated(stack.sp, size, stack), KeepStack{},
+                     [this, rank](context::fiber&& previous) -> context::fiber {
+                       *left_ = std::move(previous);
+                       while (true) {
+                         entry_(launch_);
+                         races_.settle();
+                         warps_[rank / kWarpSize].live &= ~(1U << rank % kWarpSize);
+                         pass_on(threads_[rank].fiber);
+                       }
+                     });
+}
+
+inline void Scheduler::pass_on(context::fiber& own) {
+  context::fiber* next = &home_;
+  if (batch_ != 0) {
+    running_ = running_ / kWarpSize * kWarpSize + std::countr_zero(batch_);
+    batch_ &= batch_ - 1;
+    Thread& thread = threads_[running_];
+    threadIdx = thread.index;
+    stack_ = thread.stack;
+    next = &thread.fiber;
+  }
+  left_ = &own;
+  context::fiber previous = std::move(*next).resume();
+  *left_ = std::move(previous);
 }
 
 void Scheduler::begin_launch(Memory::Entry entry, int launch, bool backwards) {
+#if defined(__x86_64__)
+  // A switch loads this register, which is slow if it changes. With its sticky flags all set, it never does.
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x3f);
+#endif
   entry_ = entry;
   launch_ = launch;
   backwards_ = backwards;
@@ -69,13 +89,11 @@ void Scheduler::run_warp(unsigned index) {
   constexpr int kMostRounds = 256;
   Warp& warp = warps_[index];
   for (int round = 0; round < kMostRounds;) {
-    each_lane(std::exchange(warp.ready, 0), [&](unsigned lane) {
-      running_ = index * kWarpSize + lane;
-      Thread& thread = threads_[running_];
-      threadIdx = thread.index;
-      stack_ = thread.stack;
-      thread.fiber = std::move(thread.fiber).resume();
-    });
+    if (warp.ready != 0) {
+      batch_ = std::exchange(warp.ready, 0);
+      running_ = index * kWarpSize;
+      pass_on(home_);
+    }
     if (complete_collectives(index)) continue;
     if (warp.converging == 0) break;
     release_earliest(index);
@@ -158,7 +176,7 @@ void Scheduler::wait_in(Lanes Warp::*set, Site site) {
   races_.settle();
   threads_[running_].site = site;
   warps_[running_ / kWarpSize].*set |= 1U << running_ % kWarpSize;
-  home_ = std::move(home_).resume();
+  pass_on(threads_[running_].fiber);
 }
 
 int Scheduler::barrier(bool vote, int line, Site site) {

@@ -55,6 +55,8 @@ class Scheduler {
   };
 
   void start_fiber(unsigned rank);
+  /// Switches to the batch's next lane, or home after the last. `own` keeps the caller meanwhile.
+  void pass_on(boost::context::fiber& own);
   void run_warp(unsigned index);
   bool complete_collectives(unsigned index);
   void release_earliest(unsigned index);
@@ -73,7 +75,11 @@ class Scheduler {
   std::uintptr_t stack_ = 0;
   int votes_ = 0;
   int last_votes_ = 0;
+  /// The lanes of the running warp that have yet to take their turn.
+  Lanes batch_ = 0;
   boost::context::fiber home_;
+  /// Where the fiber that has just been left belongs.
+  boost::context::fiber* left_ = nullptr;
   std::span<Warp> warps_;
   std::array<Warp, kMostWarps> all_warps_{};
   std::array<Thread, std::size_t{kMostWarps} * kWarpSize> threads_;

@@ -6,7 +6,9 @@ __global__ void read_past_end(KERNEL_ARGUMENTS) {
 __global__ void write_before_start(KERNEL_ARGUMENTS) {
   out[int(TID) - 1] = 1;
 }
-__device__ float widen(__half value) { return value; }
+__device__ float widen(__half value) {
+  return value;
+}
 __global__ void pass_element_past_end(KERNEL_ARGUMENTS) {
   out[TID] = widen(reinterpret_cast<__half*>(in)[2 * n]);
 }
@@ -29,7 +31,9 @@ __global__ void overrun_local(KERNEL_ARGUMENTS) {
 __global__ void follow_null(KERNEL_ARGUMENTS) {
   *(n > 0 ? nullptr : out) = 1;
 }
-__device__ int descend(int depth) { return depth < 0 ? 0 : descend(depth + 1) + 1; }
+__device__ int descend(int depth) {
+  return depth < 0 ? 0 : descend(depth + 1) + 1;
+}
 __global__ void recurse(KERNEL_ARGUMENTS) {
   out[0] = descend(0);
 }
@@ -82,11 +86,13 @@ __global__ void loop_on_memory(KERNEL_ARGUMENTS) {
   while (in[0] < n) out[TID] += 1;
 }
 __global__ void loop_on_nothing(KERNEL_ARGUMENTS) {
-  while (true) {}
+  while (true) {
+  }
 }
 __global__ void wait_for_later_block(KERNEL_ARGUMENTS) {
   if (TID == 0) atomicAdd(out, 1.0f);
-  while (*static_cast<volatile float*>(out) < gridDim.x) {}
+  while (*static_cast<volatile float*>(out) < gridDim.x) {
+  }
 }
 
 extern "C" int open(const char*, int, ...);

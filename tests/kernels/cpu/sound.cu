@@ -85,7 +85,8 @@ __global__ void sum_in_last_block(KERNEL_ARGUMENTS) {
 
 __global__ void sum_under_spin_lock(KERNEL_ARGUMENTS) {
   int* lock = reinterpret_cast<int*>(out + 1);
-  while (atomicCAS(lock, 0, 1) != 0) {}
+  while (atomicCAS(lock, 0, 1) != 0) {
+  }
   out[0] += in[GID];
   __syncwarp(__activemask());
   __threadfence();
@@ -139,14 +140,16 @@ __global__ void wait_for_another_warp(KERNEL_ARGUMENTS) {
   flag = 0;
   __syncthreads();
   if (TID == 63) message = 7, __threadfence_block(), flag = 1;
-  while (flag == 0) {}
+  while (flag == 0) {
+  }
   assert(message == 7);
 }
 
 __device__ int turn;
 __global__ void take_turns_through_casts(KERNEL_ARGUMENTS) {
   if (TID % 32 != 0) return;
-  while (*(volatile int*)&turn != GID / 32) {}
+  while (*(volatile int*)&turn != GID / 32) {
+  }
   reinterpret_cast<volatile int*>(&turn)[0] = GID / 32 + 1;
 }
 
@@ -171,12 +174,15 @@ __global__ void numbers(KERNEL_ARGUMENTS) {
   assert(__half2float(__float2half(2049)) == 2048 && __half2float(__float2half_ru(2049)) == 2050);
   assert(__hisinf(__float2half(65520)) == 1 && float(__float2half_rz(-1e9f)) == -65504);
   assert(__half_as_ushort(__float2half(0x1.8p-25f)) == 1 && float(__ushort_as_half(0x8001)) == -0x1p-24f);
-  const float2 pair = __half22float2(__hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3), make_half2(1, -1)));
+  const float2 pair =
+      __half22float2(__hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3), make_half2(1, -1)));
   assert(pair.x == 4 && pair.y == 5 && __hmul(__nv_bfloat16(3), 0.5f) == __nv_bfloat16(1.5f));
   assert(max(1u, 2) == 2 && min(NAN, 1.0f) == 1 && std::abs(-2.5f) == 2.5f && abs(-2) == 2 && sqrt(4) == 2);
   assert(rsqrtf(kWeights[n % 2 + 1]) == 0.5f && __expf(0) == 1 && pow(2.0f, 3) == 8 && std::isinf(-INFINITY));
-  assert(fabsf(erff(erfinvf(0.3f)) - 0.3f) < 1e-6f && __float2int_rn(2.5f) == 2 && __float2int_rz(1e20f) == INT_MAX);
-  assert(__popc(7) == 3 && __clz(1) == 31 && __brev(1) == 1u << 31 && __byte_perm(0x0201, 0, 0x2201) == 0x0102);
+  assert(fabsf(erff(erfinvf(0.3f)) - 0.3f) < 1e-6f && __float2int_rn(2.5f) == 2 &&
+         __float2int_rz(1e20f) == INT_MAX);
+  assert(__popc(7) == 3 && __clz(1) == 31 && __brev(1) == 1u << 31 &&
+         __byte_perm(0x0201, 0, 0x2201) == 0x0102);
   static_assert(std::is_trivial_v<__half2> && alignof(float4) == 16 && sizeof(float3) == 12);
   static_assert(cuda::std::numeric_limits<float>::max() == FLT_MAX);
   asm volatile("" ::: "memory");
