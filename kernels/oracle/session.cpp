@@ -27,6 +27,7 @@ Session::Session(const Harness& harness, Backend& backend, Problems& problems, c
     : verdict{.op = harness.op().name, .dtypes = dtypes, .backend = std::string(backend.name())},
       harness_(harness),
       problems_(problems),
+      pace_(harness),
       shrinks_(options.shrink),
       threads_(options.threads > 0 ? options.threads : core_count()),
       compiling_(std::async(std::launch::async, [&harness, &backend, dtypes] {
@@ -42,6 +43,14 @@ void Session::prepare_while_compiling(std::span<const Case> cases) {
   });
 }
 
+Outcome Session::run_paced(Program& program, Case& test) {
+  if (verdict.backend == "cpu") test = pace_.lighter(test).value_or(test);
+  const auto start = std::chrono::steady_clock::now();
+  Outcome outcome = run_trial(harness_, program, problems_, test);
+  pace_.record(test, std::chrono::steady_clock::now() - start);
+  return outcome;
+}
+
 void Session::run(std::span<const Case> cases) {
   if (compiling_.valid()) {
     prepare_while_compiling(cases);
@@ -55,11 +64,12 @@ void Session::run(std::span<const Case> cases) {
     }
   }
   if (verdict.failure) return;
+  std::vector<Case> tests(cases.begin(), cases.end());
   std::vector<Outcome> outcomes(cases.size());
   Turns turns(*program_);
   sweep(cases.size(), threads_, [&](std::size_t i) {
     Turns::Turn turn(turns, i);
-    outcomes[i] = run_trial(harness_, turn, problems_, cases[i]);
+    outcomes[i] = run_paced(turn, tests[i]);
     if (!outcomes[i].failure) turn.passed();
     return !outcomes[i].failure;
   });
@@ -67,7 +77,8 @@ void Session::run(std::span<const Case> cases) {
     const Outcome& outcome = outcomes[i];
     ++(outcome.counts || outcome.failure ? verdict.cases : verdict.uncounted_cases);
     verdict.unjudged_elements += outcome.unjudged;
-    if (outcome.failure) record_failure(cases[i], *outcome.failure);
+    verdict.lightened_cases += tests[i].sizes == cases[i].sizes ? 0 : 1;
+    if (outcome.failure) record_failure(tests[i], *outcome.failure);
   }
 }
 

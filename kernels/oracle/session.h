@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/oracle/pace.h"
 #include "kernels/oracle/trial.h"
 
 namespace grite::kernels {
@@ -21,10 +22,13 @@ class Session {
 
  private:
   void prepare_while_compiling(std::span<const Case> cases);
+  /// May replace `test` by a lighter one.
+  Outcome run_paced(Program& program, Case& test);
   void record_failure(const Case& test, Failure failure);
 
   const Harness& harness_;
   Problems& problems_;
+  Pace pace_;
   bool shrinks_;
   unsigned threads_;
   std::future<std::unique_ptr<Program>> compiling_;

@@ -82,6 +82,11 @@ void add_side_checks(Verdict& verdict, std::future<Verdict>& side) {
 }
 
 void state_limits(const Harness& harness, Verdict& verdict) {
+  if (verdict.lightened_cases > 0) {
+    verdict.unchecked.push_back(
+        fmt::format("many long rows at once: the kernel is slow here, so {} of the cases got fewer",
+                    verdict.lightened_cases));
+  }
   for (const Requirement& requirement : harness.kernel().requirements) {
     verdict.requirements.push_back(requirement.text);
     verdict.unchecked.push_back(fmt::format("shapes that `requires: {}` rules out", requirement.text));

@@ -70,6 +70,8 @@ struct Verdict {
   std::size_t cases = 0;
   /// Cases that ran and passed, but that an output of zeros would have passed too.
   std::size_t uncounted_cases = 0;
+  /// Large cases that got fewer rows, because the kernel is very slow on the CPU. It depends on the machine.
+  std::size_t lightened_cases = 0;
   /// Small cases that ran on the CPU beside a GPU, for races and bounds.
   std::size_t cpu_cases = 0;
   /// Elements where sound kernels may overflow or disagree.
@@ -86,9 +88,9 @@ class Oracle {
   explicit Oracle(Host host);
   ~Oracle();
 
-  /// The same kernel, options and back end give the same verdict. A kernel that does not compile is a
-  /// failure. Throws Error: bad input for a header that cannot be run, environment for a missing GPU or
-  /// compiler.
+  /// The same kernel, options and back end give the same verdict, but for `lightened_cases`. A kernel that
+  /// does not compile is a failure. Throws Error: bad input for a header that cannot be run, environment for
+  /// a missing GPU or compiler.
   Verdict verify(const KernelFile& kernel, const VerifyOptions& options);
 
   /// Runs only the case that a Failure names.

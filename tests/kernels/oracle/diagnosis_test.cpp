@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "kernels/oracle/comparison.h"
+#include "kernels/oracle/pace.h"
 #include "kernels/oracle/pattern.h"
 #include "kernels/oracle/sweep.h"
 
@@ -65,6 +66,20 @@ TEST(Comparison, PoisonIsUnwrittenInEveryType) {
     EXPECT_EQ(found.unwritten.size(), 3U) << name_of(element);
     EXPECT_TRUE(found.zeros_would_pass);
   }
+}
+
+TEST(Pace, OnlyASlowKernelGetsFewerRowsAndKeepsTheirLength) {
+  const KernelFile kernel =
+      parse_kernel_file("// launch: k<<<B * S, 256>>>(out)\n// requires: S % 2 == 0", "k.cu", "/k.cu", {});
+  const Harness harness(kernel, load_op("relu", "/", {}));
+  const Case small{.sizes = {1, 2, 4000}};
+  const Case large{.sizes = {8, 10, 4000}};
+  Pace pace(harness);
+  EXPECT_FALSE(pace.lighter(large));
+  pace.record(small, std::chrono::milliseconds(200));
+  EXPECT_THAT(pace.lighter(large).value_or(large).sizes, testing::ElementsAre(1, 4, 4000));
+  pace.record(small, std::chrono::milliseconds(2));
+  EXPECT_FALSE(pace.lighter(large));
 }
 
 TEST(Sweep, TheEarliestStopWinsEvenIfItEndsLast) {
