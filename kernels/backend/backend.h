@@ -63,6 +63,9 @@ struct Execution {
   bool track_races = true;
   /// A bound on the arithmetic that a naive kernel does for this case. The deadline is derived from it.
   std::uint64_t work = 0;
+  /// If there are any, the launches first run on these buffers, and `__device__` variables stay as that
+  /// leaves them. Otherwise every run finds those at their first values.
+  std::vector<std::vector<std::byte>> rehearsal;
 };
 
 /// A fault that the back end saw while the kernel ran. Dying or exiting is one too.

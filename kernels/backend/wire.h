@@ -16,7 +16,8 @@ constexpr std::size_t section_size(std::size_t bytes) {
 }
 
 struct Request {
-  std::uint64_t file_bytes, buffers, dims, launches, note_bytes, seed, work, dtype, track_races;
+  std::uint64_t file_bytes, buffers, dims, launches, note_bytes, seed, work, dtype, track_races,
+      keep_variables;
 };
 
 enum class Answer : std::uint8_t { ready, done, trapped, trapped_and_ended, failed };

@@ -63,7 +63,8 @@ std::optional<Job> WorkerLink::next() {
   Job job{.dtype = static_cast<Element>(request.dtype),
           .seed = request.seed,
           .track_races = request.track_races != 0,
-          .work = request.work};
+          .work = request.work,
+          .keep_variables = request.keep_variables != 0};
   const auto sizes = take_section<const std::uint64_t>(rest, request.buffers);
   job.dims = take_section<const std::int32_t>(rest, request.dims);
   job.launches = take_section<const Geometry>(rest, request.launches);

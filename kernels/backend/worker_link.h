@@ -23,6 +23,8 @@ struct Job {
   bool track_races = true;
   std::uint64_t work = 0;
   std::string_view note;
+  /// The job before was its rehearsal.
+  bool keep_variables = false;
 };
 
 /// A worker's line to its WorkerPool:

@@ -106,6 +106,11 @@ void WorkerProcess::start(const WorkerSpec& spec, int line) {
 }
 
 std::optional<Trap> WorkerProcess::run(Execution& execution, Duration deadline, std::string_view note) {
+  if (!execution.rehearsal.empty()) {
+    Execution first = execution;
+    first.buffers = std::exchange(first.rehearsal, {});
+    if (std::optional<Trap> trap = run(first, deadline, note)) return trap;
+  }
   usable_ = false;
   if (!ready_) await_ready();
   std::size_t offset = send(execution, note);
@@ -171,7 +176,8 @@ std::size_t WorkerProcess::send(const Execution& execution, std::string_view not
                               .seed = execution.seed,
                               .work = execution.work,
                               .dtype = static_cast<std::uint64_t>(execution.dtype),
-                              .track_races = execution.track_races ? 1U : 0U};
+                              .track_races = execution.track_races ? 1U : 0U,
+                              .keep_variables = execution.rehearsal.empty() ? 0U : 1U};
   // A worker that does not take it shows as one that has ended or hangs.
   ::send(line_.get(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
   return head.size();

@@ -12,11 +12,13 @@ namespace {
 
 class Trial {
  public:
-  Trial(const Harness& harness, Program& program, const Problem& problem, const Case& test)
+  Trial(const Harness& harness, Program& program, const Problem& problem, const Case& test,
+        const Problem* rehearsal)
       : harness_(harness),
         program_(program),
         problem_(problem),
         test_(test),
+        rehearsal_(rehearsal),
         launches_(harness.geometry(test)) {}
 
   Outcome run() const {
@@ -63,7 +65,17 @@ class Trial {
       execution.buffers.push_back(filled(element_of(buffer.element), harness_.length(buffer, test_),
                                          filling_of(buffer.name, scratch)));
     }
+    if (rehearsal_ != nullptr) execution.rehearsal = with_inputs_of(*rehearsal_, execution.buffers);
     return execution;
+  }
+
+  std::vector<Bytes> with_inputs_of(const Problem& problem, std::vector<Bytes> buffers) const {
+    auto input = problem.inputs.begin();
+    const std::vector<Tensor>& tensors = harness_.op().tensors;
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      if (!tensors[i].is_output) buffers[i] = *input++;
+    }
+    return buffers;
   }
 
   Outcome attempt(Filling outputs, Filling scratch) const {
@@ -176,14 +188,33 @@ class Trial {
   Program& program_;
   const Problem& problem_;
   const Case& test_;
+  /// What the kernel is run on first, or null.
+  const Problem* rehearsal_;
   std::vector<Geometry> launches_;
 };
+
+/// Some small cases are run again after other values of their shape, which shows a kernel that caches a
+/// result.
+std::shared_ptr<const Problem> rehearsal_for(const Harness& harness, Problems& problems, Case test) {
+  constexpr std::uint64_t kMostRehearsedCost = 30'000;
+  if (test.seed % 3 != 0 || harness.cost(test.sizes) > kMostRehearsedCost) return nullptr;
+  ++test.seed;
+  test.values = "normal";
+  return problems.get(harness.op(), test);
+}
 
 }  // namespace
 
 Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test) {
   const std::shared_ptr<const Problem> problem = problems.get(harness.op(), test);
-  Outcome outcome = Trial(harness, program, *problem, test).run();
+  const std::shared_ptr<const Problem> rehearsal = rehearsal_for(harness, problems, test);
+  Outcome outcome = Trial(harness, program, *problem, test, nullptr).run();
+  if (rehearsal && !outcome.failure) {
+    outcome = Trial(harness, program, *problem, test, rehearsal.get()).run();
+    if (outcome.failure)
+      outcome.failure->message +=
+          "\nThis case passes alone, and fails when run after other values of its shape";
+  }
   if (std::optional<Failure>& failure = outcome.failure) {
     failure->test = format_case(harness.op(), test);
     failure->dtype = name_of(test.dtype);

@@ -106,7 +106,9 @@ void Memory::begin_job(const Job& job) {
     regions_[i].begin = reinterpret_cast<std::uintptr_t>(grite_buffers[i]);
     regions_[i].size = job.buffers[i].size();
   }
-  for (const auto& [start, first_values] : variables_) std::ranges::copy(first_values, start);
+  if (!job.keep_variables) {
+    for (const auto& [start, first_values] : variables_) std::ranges::copy(first_values, start);
+  }
 }
 
 void Memory::end_job(const Job& job) const {

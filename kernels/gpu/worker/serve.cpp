@@ -46,9 +46,9 @@ class Modules {
  public:
   explicit Modules(const Driver& driver) : driver_(driver) {}
 
-  Module fresh(const std::string& path) {
+  Module get(const std::string& path, bool keep_variables) {
     constexpr std::size_t kMostLoaded = 64;
-    if (loaded_.size() >= kMostLoaded) {
+    if (loaded_.size() >= kMostLoaded && !loaded_.contains(path)) {
       for (const auto& [_, entry] : loaded_) driver_.unload(entry.module);
       loaded_.clear();
     }
@@ -56,7 +56,7 @@ class Modules {
     if (entry.module == nullptr) {
       entry.cubin = read_file(path);
       entry.has_state = entry.cubin.find(".nv.global") != std::string::npos;
-    } else if (entry.has_state) {
+    } else if (entry.has_state && !keep_variables) {
       driver_.unload(std::exchange(entry.module, nullptr));
     }
     if (entry.module == nullptr) entry.module = driver_.load(entry.cubin);
@@ -80,7 +80,7 @@ class Runner {
 
   std::optional<Trap> run(const Job& job) {
     const std::vector<std::string_view> note = split(job.note, '\0');
-    Module module = modules_.fresh(std::string(note.at(0)));
+    Module module = modules_.get(std::string(note.at(0)), job.keep_variables);
     arena_.pack(job.buffers, job.seed);
     upload();
     launch_all(job, module);

@@ -28,6 +28,7 @@ class OnGpu : public testing::Test, public Workbench {
     const std::vector<std::byte> zeros(kCount * size_of(dtype));
     execution = {dtype, {kCount}, {zeros, zeros}, {{{1, 1, 1}, {kCount, 1, 1}, shared_bytes}}};
     for (int i = 0; i < kCount; ++i) store(dtype, execution.buffers[0].data(), i, i);
+    if (rehearse) execution.rehearsal = execution.buffers;
     const auto trap = backend->compile(file, signature, {dtype})->run(execution);
     return trap ? std::string(name_of(trap->fault)) + ": " + trap->message : "";
   }
@@ -36,6 +37,7 @@ class OnGpu : public testing::Test, public Workbench {
 
   std::unique_ptr<Backend> backend;
   Execution execution;
+  bool rehearse = false;
 };
 
 TEST_F(OnGpu, ArgumentsConvertAndTemplatesAreDeduced) {
@@ -70,6 +72,12 @@ TEST_F(OnGpu, NoVariableSurvivesARun) {
     EXPECT_EQ(run("static int runs[32]; y[i] = ++runs[i];"), "");
     EXPECT_EQ(last(), 1);
   }
+}
+
+TEST_F(OnGpu, VariablesSurviveARehearsal) {
+  rehearse = true;
+  EXPECT_EQ(run("static int runs[32]; y[i] = ++runs[i];"), "");
+  EXPECT_EQ(last(), 2);
 }
 
 TEST_F(OnGpu, SharedMemoryReachesTheCardsLimit) {
