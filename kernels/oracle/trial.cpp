@@ -23,8 +23,15 @@ class Trial {
 
   Outcome run() const {
     if (auto failure = empty_launch()) return {std::move(failure)};
-    const Filling poison = test_.seed % 5 == 4 ? Filling::huge : Filling::nan;
+    Filling poison = test_.seed % 5 == 4 ? Filling::huge : Filling::nan;
     Outcome outcome = attempt(poison, poison);
+    // A huge number absorbs what is added to it, so only NaN tells "never written" from "read first".
+    if (poison == Filling::huge && outcome.failure && outcome.failure->fault == Fault::unwritten_output) {
+      if (Outcome again = attempt(Filling::nan, Filling::nan); again.failure) {
+        outcome = std::move(again);
+        poison = Filling::nan;
+      }
+    }
     if (outcome.failure) blame_poison(*outcome.failure, poison);
     return outcome;
   }
