@@ -33,7 +33,7 @@ Rig::Rig(const std::string& source, const std::string& compiler) : source_(sourc
 }
 
 std::string Rig::file(const std::string& name) {
-  return test::read_file(test::Path(__FILE__).parent_path() / name);
+  return test::read_file(test::source_file("tests/kernels/cpu") / name);
 }
 
 std::string Rig::run(const std::string& kernel, const Shape& shape) {
