@@ -16,15 +16,17 @@ namespace grite {
 
 constexpr std::string_view kCoreProgram = "grite-core";
 
-/// A program that adds the commands that start with one word. commands/standalone.h makes one.
+/// A program that adds the commands that start with one word. commands/standalone.h makes one. The rows of
+/// one program stand together.
 struct Extension {
   std::string_view first_word;
   std::string_view program;
 };
 
 inline constexpr std::array kExtensions = {
-    Extension{"mine", "grite-mine"},
-    Extension{"kernel", "grite-kernel"},
+    Extension{"mine", "grite-mine"},     Extension{"kernel", "grite-kernel"},
+    Extension{"repair", "grite-repair"}, Extension{"mend", "grite-repair"},
+    Extension{"judge", "grite-repair"},  Extension{"repair-agent", "grite-repair"},
 };
 
 // Under these names, as its argv[0], grite-core does something else than run a command line.

@@ -11,7 +11,8 @@ Reply show_log(Context& context) {
   if (!args.has("id") && !args.has("--limit")) context.need_own_process();
   EventFilter filter{.since = args.moment("--since", context.now()),
                      .by = args.text("--by"),
-                     .limit = args.count("--limit")};
+                     .limit = args.count("--limit"),
+                     .kinds = kinds_given(args)};
   if (args.has("id")) filter.subject = subject_of(context.task());
   Series events = event_series(std::move(filter), [](const Event& event) { return encode(event); });
   if (args.get("--format") == "jsonl") return {.document = json_lines(std::move(events))};
@@ -32,6 +33,7 @@ std::vector<Command> log_commands() {
                       {"--since", Type::moment, "WHEN",
                        "Only those since a duration ago, or since a date or time"},
                       {"--by", Type::word, "NAME", "Only those of this actor, by name or id"},
+                      kKindFilter,
                       {"--limit", Type::count, "N", "Only the newest N"},
                       {"--format", Type::choice, "text|jsonl", "jsonl: one event a line, with no envelope"}},
        .examples = {{"What one agent did in the last two hours", "grite log --by agent-3 --since 2h"},

@@ -1,6 +1,12 @@
 #include "grite/commands/series.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grite/base/error.h"
 #include "grite/commands/envelope.h"
+#include "grite/event/names.h"
 
 namespace grite {
 
@@ -28,6 +34,16 @@ Document json_lines(Series series) {
       output.write("\n");
     });
   };
+}
+
+std::vector<std::string> kinds_given(const Arguments& args) {
+  std::vector<std::string> kinds = args.all(kKindFilter.name);
+  for (const std::string& kind : kinds) {
+    if (std::ranges::count(kKindNames, kind) > 0) continue;
+    throw Error(Exit::bad_input, fmt::format("--kind cannot be \"{}\"", kind),
+                fmt::format("give one of {}", fmt::join(kKindNames, ", ")));
+  }
+  return kinds;
 }
 
 }  // namespace grite

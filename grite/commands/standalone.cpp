@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
 
 #include "grite/client/programs.h"
 #include "grite/client/streams.h"
@@ -68,7 +69,9 @@ int run_extension(int argc, char** argv, const std::vector<Area>& own) {
 
 std::string ask_extensions(std::string_view question) {
   std::string answers;
+  std::string_view last;
   for (const auto& [first_word, name] : kExtensions) {
+    if (std::exchange(last, name) == name) continue;
     const bool is_this_one = find_command(first_word) != nullptr || !commands_under(first_word).empty();
     const auto program = is_this_one ? std::nullopt : find_sibling(name);
     if (!program) continue;

@@ -40,6 +40,7 @@ std::vector<Command> watch_commands();
 std::vector<Command> task_create_commands();
 std::vector<Command> task_query_commands();
 std::vector<Command> task_edit_commands();
+std::vector<Command> attempt_commands();
 std::vector<Command> clone_commands();
 std::vector<Command> log_commands();
 std::vector<Command> transfer_commands();

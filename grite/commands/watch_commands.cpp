@@ -11,7 +11,6 @@
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
-#include "grite/event/names.h"
 #include "grite/presence/event_stream.h"
 #include "grite/presence/lookout.h"
 
@@ -28,12 +27,7 @@ bool reader_has_gone() {
 
 EventFilter watch_filter(Context& context) {
   const Arguments& args = context.args();
-  EventFilter filter{.by = args.text("--by"), .kinds = args.all("--kind")};
-  for (const std::string& kind : filter.kinds) {
-    if (std::ranges::count(kKindNames, kind) > 0) continue;
-    throw Error(Exit::bad_input, fmt::format("--kind cannot be \"{}\"", kind),
-                fmt::format("give one of {}", fmt::join(kKindNames, ", ")));
-  }
+  EventFilter filter{.by = args.text("--by"), .kinds = kinds_given(args)};
   if (args.has("id")) filter.subject = subject_of(context.task());
   return filter;
 }
@@ -133,7 +127,7 @@ std::vector<Command> watch_commands() {
        .parameters = {{"id", Type::task, "ID", "Only the events of this task"},
                       {"--from", Type::word, "EVENT", "Resume after the event with this id or prefix"},
                       {"--by", Type::word, "NAME", "Only those of this actor, by name or id"},
-                      {"--kind", Type::word, "KIND", "Only those of this kind, such as `claim`", Occurs::any},
+                      kKindFilter,
                       {"--limit", Type::count, "N", "End after N events"},
                       {"--format", Type::choice, "text|jsonl", "jsonl: one event a line, as with --json"}},
        .examples = {{"Follow the fleet", "grite watch"},

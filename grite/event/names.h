@@ -10,8 +10,8 @@
 namespace grite {
 
 constexpr std::array<std::string_view, std::variant_size_v<Payload> - 1> kKindNames = {
-    "create",  "update", "comment", "label",  "assign",    "depend", "claim",        "renew",
-    "release", "submit", "close",   "reopen", "collision", "import", "verification", "wait"};
+    "create", "update", "comment", "label",     "assign", "depend",       "claim", "renew",  "release",
+    "submit", "close",  "reopen",  "collision", "import", "verification", "wait",  "attempt"};
 static_assert(!kKindNames.back().empty(), "each kind needs a name");
 
 template <class Enum>
@@ -28,5 +28,8 @@ template <>
 inline constexpr auto kNames<Reason> = std::to_array<std::string_view>({"held", "fenced", "not_held",
                                                                         "closed", "submitted", "blocked",
                                                                         "open", "overtaken", "unchecked"});
+template <>
+inline constexpr auto kNames<AttemptResult> = std::to_array<std::string_view>({"failed", "fixed", "faster",
+                                                                               "slower"});
 
 }  // namespace grite

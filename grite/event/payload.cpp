@@ -21,4 +21,8 @@ std::string_view name_of(Reason reason) {
   return kNames<Reason>.at(static_cast<std::size_t>(reason));
 }
 
+std::string_view name_of(AttemptResult result) {
+  return kNames<AttemptResult>.at(static_cast<std::size_t>(result));
+}
+
 }  // namespace grite

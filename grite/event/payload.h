@@ -217,18 +217,43 @@ struct Wait {
   std::optional<Timestamp> until;
 };
 
+enum class AttemptResult : std::uint8_t {
+  failed,  ///< Nothing that was tried passed.
+  fixed,   ///< `after` passes where `before` did not.
+  faster,  ///< `after` passes, and is quicker than `before`.
+  slower,  ///< `after` passes, and is not quicker.
+};
+
+/// What an agent tried on a task, so that no other has to try it again.
+struct Attempt {
+  AttemptResult result = AttemptResult::failed;
+  std::string summary;
+  /// From the repository's root.
+  std::string file;
+  /// What was wrong when the attempt began.
+  std::string symptom;
+  /// The text that was changed, and what it became.
+  std::string before;
+  std::string after;
+  /// A short digest of each candidate that was ruled out.
+  std::vector<std::string> tried;
+  /// Words by which like attempts are found, such as `op:softmax`.
+  std::vector<std::string> tags;
+};
+
 /// A kind or a format version that this release does not know. It is kept and has no effect.
 struct Unknown {
   std::string kind;
 };
 
 using Payload = std::variant<Create, Update, Comment, Label, Assign, Depend, Claim, Renew, Release, Submit,
-                             Close, Reopen, Collision, Import, Verification, Wait, Unknown>;
+                             Close, Reopen, Collision, Import, Verification, Wait, Attempt, Unknown>;
 
 /// The names that the log and the output use.
 std::string_view kind_of(const Payload& payload);
 std::string_view name_of(ReleaseCause cause);
 std::string_view name_of(Action action);
 std::string_view name_of(Reason reason);
+std::string_view name_of(AttemptResult result);
 
 }  // namespace grite

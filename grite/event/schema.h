@@ -153,6 +153,17 @@ void members(auto& io, Wait& wait) {
   io.may("until_ts", wait.until);
 }
 
+void members(auto& io, Attempt& attempt) {
+  io.need("result", attempt.result);
+  io.need("summary", attempt.summary);
+  io.may("file", attempt.file);
+  io.may("symptom", attempt.symptom);
+  io.may("before", attempt.before);
+  io.may("after", attempt.after);
+  io.may("tried", attempt.tried);
+  io.may("tags", attempt.tags);
+}
+
 void members(auto& /*io*/, Unknown& /*unknown*/) {}
 
 /// The envelope, less what the signer and the payload's type supply.

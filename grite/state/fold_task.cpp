@@ -82,6 +82,7 @@ class TaskFolder {
   void operator()(const Import& /*batch*/) {}
   void operator()(const Verification& /*run*/) {}
   void operator()(const Wait& /*wait*/) {}
+  void operator()(const Attempt& /*attempt*/) {}
   void operator()(const Unknown& /*unknown*/) {}
 
  private:

@@ -68,7 +68,8 @@ TEST(Event, EveryKindReadsBackAsItWasWritten) {
       Import{"beads", "file", 1, 2, "digest"},
       Verification{"check", "arg", "true", "git-config", true, 1, true, "tree", "commit", "output",
                    Duration{5}},
-      Wait{writer().actor(), id, "path:a", {"label"}, time}};
+      Wait{writer().actor(), id, "path:a", {"label"}, time},
+      Attempt{AttemptResult::fixed, "summary", "a.cu", "mismatch", "a", "b", {"0a1b"}, {"op:relu"}}};
   for (const Payload& payload : payloads) {
     const Event written =
         sign({task.hex(), payload, id, {id}, time, Via::gate, hash_of<RequestId>("r")}, writer());
