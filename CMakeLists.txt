@@ -11,6 +11,7 @@ include(cmake/targets.cmake)
 add_subdirectory(grite)
 add_subdirectory(kernels)
 add_subdirectory(miner)
+add_subdirectory(harness)
 
 if(GRITE_TESTS)
   enable_testing()

@@ -42,7 +42,7 @@ foreach(folder base os event state log view host remote engine import)
 endforeach()
 grite_test(commands grite_commands RUNS_GRITE)
 # The reference page lists the extensions' commands too.
-add_dependencies(commands_test grite-mine grite-kernel)
+add_dependencies(commands_test grite-mine grite-kernel grite-repair)
 grite_test(miner grite_miner_commands RUNS_GRITE)
 add_dependencies(miner_test grite-mine)
 grite_test(daemon grite_daemon RUNS_GRITE)
@@ -54,6 +54,7 @@ gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*" DISCO
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
 
 add_subdirectory(kernels)
+add_subdirectory(harness)
 add_subdirectory(bench/kernel_study)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)

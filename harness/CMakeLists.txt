@@ -1,0 +1,10 @@
+# Each folder links only folders above it.
+grite_library(cli NAME harness_cli PUBLIC grite_client)
+grite_library(search PUBLIC kernels_oracle grite_event)
+grite_library(tune PUBLIC grite_search)
+grite_library(judge PUBLIC grite_harness_cli grite_tune)
+grite_library(agent PUBLIC grite_judge)
+grite_library(repair PUBLIC grite_agent)
+grite_library(commands NAME repair_commands PUBLIC grite_repair kernels_commands)
+grite_extension(grite-repair commands/main.cpp grite_repair_commands)
+add_dependencies(grite-repair grite-kernel grite-mine)

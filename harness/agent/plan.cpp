@@ -1,0 +1,42 @@
+#include "harness/agent/plan.h"
+
+#include <nlohmann/json.hpp>
+
+#include "grite/base/error.h"
+
+namespace grite::harness {
+namespace {
+
+void each_member(auto& plan, auto visit) {
+  visit("label", plan.label);
+  visit("branch", plan.branch);
+  visit("remote", plan.remote);
+  visit("optimize", plan.optimize);
+  visit("agent_cmd", plan.agent_cmd);
+  visit("backend", plan.backend);
+  visit("seed", plan.seed);
+  visit("attempts", plan.attempts);
+  visit("candidates", plan.candidates);
+  visit("memory", plan.memory);
+  visit("threads", plan.threads);
+}
+
+}  // namespace
+
+Json encode(const Plan& plan) {
+  Json json = {{"attempt_limit_ms", plan.attempt_limit.count()}};
+  each_member(plan, [&](const char* name, const auto& value) { json[name] = value; });
+  return json;
+}
+
+Plan decode_plan(const Json& json) {
+  try {
+    Plan plan{.attempt_limit = Duration{json.at("attempt_limit_ms").get<std::int64_t>()}};
+    each_member(plan, [&](const char* name, auto& value) { json.at(name).get_to(value); });
+    return plan;
+  } catch (const Json::exception& fault) {
+    throw Error(Exit::bad_input, std::string("that is no plan of `grite repair`: ") + fault.what());
+  }
+}
+
+}  // namespace grite::harness

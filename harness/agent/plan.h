@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "grite/base/json_fwd.h"
+#include "grite/base/time.h"
+
+namespace grite::harness {
+
+/// What a run tells its agents. Each is started in its own worktree, under its own actor, as
+/// `grite repair-agent PLAN`, where PLAN is this as JSON.
+struct Plan {
+  /// The label of the run's tasks. Each task has one path: its file.
+  std::string label;
+  /// The branch that fixes land on. It exists, and is checked out nowhere.
+  std::string branch;
+  /// The remote that holds the branch for all clones. Empty: the agents share one repository.
+  std::string remote;
+  bool optimize = false;
+  /// Empty: the built-in search.
+  std::string agent_cmd;
+  /// `auto`, `gpu` or `cpu`.
+  std::string backend = "auto";
+  std::uint64_t seed = 1;
+  /// For each task, by all agents together.
+  int attempts = 3;
+  Duration attempt_limit = std::chrono::minutes(10);
+  /// For each attempt of the built-in search.
+  std::size_t candidates = 1000;
+  /// Whether past fixes are used. What was ruled out is never tried again either way.
+  bool memory = true;
+  /// For the oracle of each agent. 0: one a core.
+  unsigned threads = 0;
+};
+
+Json encode(const Plan& plan);
+/// Throws Error (bad input).
+Plan decode_plan(const Json& json);
+
+}  // namespace grite::harness

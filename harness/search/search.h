@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/search/memory.h"
+#include "kernels/oracle/verify.h"
+
+namespace grite::harness {
+
+struct SearchOptions {
+  kernels::VerifyOptions verify;
+  /// The most candidates to run. A later search with the same memory goes on where this one stopped.
+  std::size_t candidates = 1000;
+  /// Asked between batches, if set. True ends the search with what it has.
+  std::function<bool()> should_stop;
+};
+
+struct SearchResult {
+  /// The whole text of the file as it should be, if a candidate passed.
+  std::optional<std::string> source;
+  /// How many candidates were run.
+  std::size_t candidates = 0;
+  /// No candidate is left to try.
+  bool exhausted = false;
+  /// For the log: what was ruled out, and last any pair that was accepted. `file` is left empty.
+  std::vector<Attempt> attempts;
+};
+
+/// Searches edits of a kernel that fails for one that the oracle passes. It reads only `kernel`, the oracle's
+/// verdicts and `memory`, and leaves alone the header lines that state what the kernel must do.
+SearchResult mend(const kernels::KernelFile& kernel, const Memory& memory, kernels::Oracle& oracle,
+                  const SearchOptions& options);
+
+}  // namespace grite::harness

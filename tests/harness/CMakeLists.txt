@@ -1,0 +1,6 @@
+foreach(folder search tune judge agent repair)
+  grite_test(${folder} grite_${folder} RUNS_GRITE)
+  if(TARGET ${folder}_test)
+    add_dependencies(${folder}_test grite-repair)
+  endif()
+endforeach()
