@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "grite/event/names.h"
+
 namespace grite::miner {
 
 bool Trace::follows(StepIndex later, StepIndex earlier) const {
@@ -45,11 +47,8 @@ std::string Trace::label(SubjectIndex subject) const {
 }
 
 std::string_view name_of(Kind kind) {
-  static constexpr std::array kNames = {"create",    "update", "comment",      "label",  "assign", "depend",
-                                        "claim",     "renew",  "release",      "submit", "close",  "reopen",
-                                        "collision", "import", "verification", "wait",   "unknown"};
-  static_assert(kNames.size() == std::variant_size_v<Payload>);
-  return kNames.at(static_cast<std::size_t>(kind));
+  static_assert(static_cast<std::size_t>(Kind::unknown) == kKindNames.size());
+  return kind == Kind::unknown ? "unknown" : kKindNames.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view name_of(Ending ending) {
