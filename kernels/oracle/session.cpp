@@ -28,7 +28,7 @@ Session::Session(const Harness& harness, Backend& backend, Problems& problems, c
       harness_(harness),
       problems_(problems),
       pace_(harness),
-      shrinks_(options.shrink),
+      options_(options),
       threads_(options.threads > 0 ? options.threads : core_count()),
       compiling_(std::async(std::launch::async, [&harness, &backend, dtypes] {
         return backend.compile(harness.kernel(), harness.signature(), dtypes);
@@ -44,6 +44,7 @@ void Session::prepare_while_compiling(std::span<const Case> cases) {
 }
 
 Outcome Session::run_paced(Program& program, Case& test) {
+  if (options_.is_stopped()) throw Stopped();
   if (verdict.backend == "cpu") test = pace_.lighter(test).value_or(test);
   const auto start = std::chrono::steady_clock::now();
   Outcome outcome = run_trial(harness_, program, problems_, test);
@@ -84,7 +85,7 @@ void Session::run(std::span<const Case> cases) {
 
 void Session::record_failure(const Case& test, Failure failure) {
   const std::string first_test = failure.test;
-  if (shrinks_) {
+  if (options_.shrink) {
     failure = shrink(harness_, test, failure, [&](const Case& other) {
       return run_trial(harness_, *program_, problems_, other).failure;
     });

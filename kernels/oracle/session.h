@@ -29,7 +29,7 @@ class Session {
   const Harness& harness_;
   Problems& problems_;
   Pace pace_;
-  bool shrinks_;
+  const VerifyOptions& options_;
   unsigned threads_;
   std::future<std::unique_ptr<Program>> compiling_;
   std::unique_ptr<Program> program_;

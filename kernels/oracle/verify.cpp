@@ -200,4 +200,39 @@ Verdict Oracle::replay(const KernelFile& kernel, std::string_view test, const Ve
   return verdict;
 }
 
+std::vector<Screening> Oracle::screen(const KernelFile& original, std::span<const std::string> variants,
+                                      std::span<const std::string> cases, const VerifyOptions& options) {
+  std::vector<Screening> all(variants.size());
+  for (std::size_t i = 0; i < variants.size() && !options.is_stopped(); ++i) {
+    Screening& one = all[i];
+    try {
+      const KernelFile kernel = parse_kernel_file(variants[i], original.name, original.path,
+                                                  {original.include_dirs, original.defines});
+      while (one.passed < cases.size() && !(one.failure = replay(kernel, cases[one.passed], options).failure))
+        ++one.passed;
+    } catch (const Stopped&) {
+      break;
+    } catch (const Error& error) {
+      one.failure = {.fault = Fault::compile_error, .message = error.what()};
+    }
+    one.judged = true;
+    if (!one.failure) continue;
+    const auto& element = one.failure->element;
+    one.wrong_share = element ? static_cast<double>(element->wrong) / static_cast<double>(element->total) : 1;
+  }
+  return all;
+}
+
+std::vector<std::string> Oracle::telling_cases(const KernelFile& kernel, std::size_t count,
+                                               const VerifyOptions& options) {
+  const Harness harness = state_->harness_for(kernel, options);
+  std::vector<Case> cases =
+      plan(harness, {count + (count / 4) + 4, kSideEffort.cost_per_case / 4}, options.seed);
+  cases.resize(std::min(cases.size(), count));
+  std::vector<std::string> texts;
+  texts.reserve(cases.size());
+  for (const Case& test : cases) texts.push_back(format_case(harness.op(), test));
+  return texts;
+}
+
 }  // namespace grite::kernels

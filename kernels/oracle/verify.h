@@ -1,8 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +27,19 @@ struct VerifyOptions {
   bool shrink = true;
   /// How many cases run at once. 0: one a core.
   unsigned threads = 0;
+  /// Past it, or once `stop` returns true, the call gives up. Any thread may call `stop`, and often.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::function<bool()> stop;
+
+  bool is_stopped() const {
+    return (deadline && std::chrono::steady_clock::now() >= *deadline) || (stop && stop());
+  }
+};
+
+/// VerifyOptions::deadline or `stop` came before the verdict.
+class Stopped : public std::runtime_error {
+ public:
+  Stopped() : std::runtime_error("stopped before there was a verdict") {}
 };
 
 /// The first wrong element of an output.
@@ -82,6 +99,26 @@ struct Verdict {
   std::vector<std::string> unchecked;
 };
 
+/// How far one variant of a kernel got through a list of cases.
+struct Screening {
+  /// False if the call was stopped first. Then the rest means nothing.
+  bool judged = false;
+  /// The first, not shrunk. Absent: it passed every case. A header that cannot be read is a `compile_error`,
+  /// and so is one that rules out a case or cannot be launched at it.
+  std::optional<Failure> failure;
+  /// How many cases it passed before that.
+  std::size_t passed = 0;
+  /// Of the failing case's elements, from 0 to 1. It is 1 where there is no output to compare.
+  double wrong_share = 0;
+
+  bool ok() const { return judged && !failure; }
+  /// Higher is nearer to a pass. Below 0 for what does not compile.
+  double score() const {
+    if (!judged || (failure && failure->fault == Fault::compile_error)) return -1;
+    return static_cast<double>(passed) + (failure ? 1 - wrong_share : 0);
+  }
+};
+
 /// Judges kernels. Any number of threads may call at once; they share back ends, ops and references.
 class Oracle {
  public:
@@ -90,11 +127,23 @@ class Oracle {
 
   /// The same kernel, options and back end give the same verdict, but for `lightened_cases`. A kernel that
   /// does not compile is a failure. Throws Error: bad input for a header that cannot be run, environment for
-  /// a missing GPU or compiler.
+  /// a missing GPU or compiler. Throws Stopped.
   Verdict verify(const KernelFile& kernel, const VerifyOptions& options);
 
   /// Runs only the case that a Failure names.
   Verdict replay(const KernelFile& kernel, std::string_view test, const VerifyOptions& options);
+
+  /// Runs each of `variants`, a whole text for the file of `original`, on `cases` in order, up to its first
+  /// failure. It is far cheaper than `replay` when given many variants at once, such as 100 or more, and a
+  /// further case costs little beside compiling again. All are judged by the op of `original`. A pass here
+  /// is no verdict: `verify` gives that. Throws Error only for `original`, a case's text or the machine.
+  std::vector<Screening> screen(const KernelFile& original, std::span<const std::string> variants,
+                                std::span<const std::string> cases, const VerifyOptions& options);
+
+  /// Up to `count` small and varied cases that the kernel takes, the cheapest first, from `options.seed`.
+  /// It compiles and runs nothing.
+  std::vector<std::string> telling_cases(const KernelFile& kernel, std::size_t count,
+                                         const VerifyOptions& options);
 
  private:
   struct State;
