@@ -9,6 +9,11 @@ namespace {
 
 void each_member(auto& plan, auto visit) {
   visit("label", plan.label);
+  visit("queue", plan.queue);
+  visit("run", plan.run);
+  visit("base", plan.base);
+  visit("check", plan.check);
+  visit("check_command", plan.check_command);
   visit("branch", plan.branch);
   visit("remote", plan.remote);
   visit("optimize", plan.optimize);
@@ -24,14 +29,15 @@ void each_member(auto& plan, auto visit) {
 }  // namespace
 
 Json encode(const Plan& plan) {
-  Json json = {{"attempt_limit_ms", plan.attempt_limit.count()}};
+  Json json = {{"attempt_limit_ms", plan.attempt_limit.count()}, {"lease_ms", plan.lease.count()}};
   each_member(plan, [&](const char* name, const auto& value) { json[name] = value; });
   return json;
 }
 
 Plan decode_plan(const Json& json) {
   try {
-    Plan plan{.attempt_limit = Duration{json.at("attempt_limit_ms").get<std::int64_t>()}};
+    Plan plan{.attempt_limit = Duration{json.at("attempt_limit_ms").get<std::int64_t>()},
+              .lease = Duration{json.at("lease_ms").get<std::int64_t>()}};
     each_member(plan, [&](const char* name, auto& value) { json.at(name).get_to(value); });
     return plan;
   } catch (const Json::exception& fault) {

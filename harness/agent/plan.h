@@ -15,6 +15,17 @@ namespace grite::harness {
 struct Plan {
   /// The label of the run's tasks. Each task has one path: its file.
   std::string label;
+  /// A second label, which the run gives each task that is to be tried. Agents claim by it, and take it off a
+  /// task that has used up its attempts.
+  std::string queue;
+  /// A word that names this run. Attempts are tagged with it, and counted by it.
+  std::string run;
+  /// The full id of the commit that was surveyed. Each attempt starts from its files.
+  std::string base;
+  /// The user's check, and its command as the run found it. Empty: the built-in check, against `base`. A task
+  /// that names another check has it restored.
+  std::string check;
+  std::string check_command;
   /// The branch that fixes land on. It exists, and is checked out nowhere.
   std::string branch;
   /// The remote that holds the branch for all clones. Empty: the agents share one repository.
@@ -28,6 +39,8 @@ struct Plan {
   /// For each task, by all agents together.
   int attempts = 3;
   Duration attempt_limit = std::chrono::minutes(10);
+  /// Claims are renewed while the agent lives, so this is how long one outlasts a machine that is lost.
+  Duration lease = std::chrono::minutes(5);
   /// For each attempt of the built-in search.
   std::size_t candidates = 1000;
   /// Whether past fixes are used. What was ruled out is never tried again either way.
