@@ -1,0 +1,105 @@
+#include "harness/judge/conventions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "grite/base/text.h"
+
+namespace grite::harness {
+namespace {
+
+constexpr std::string_view kBaseLine = "\n\nBase: ";
+
+bool is_full_commit_id(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+bool is_plain_path(std::string_view path) {
+  const std::string framed = fmt::format("/{}/", path);
+  return std::ranges::none_of(std::array{"//", "/./", "/../"},
+                              [&](const char* part) { return framed.find(part) != std::string::npos; });
+}
+
+/// A task's path is a glob, in which a file's own name must stand for itself.
+std::string glob_of(std::string_view path) {
+  std::string glob;
+  for (const char c : path) {
+    if (std::string_view("*?[]{}\\").find(c) != std::string_view::npos) glob += '\\';
+    glob += c;
+  }
+  return glob;
+}
+
+std::string text_member(const Json& object, const char* name) {
+  const auto member = object.find(name);
+  return member != object.end() && member->is_string() ? member->get<std::string>() : "";
+}
+
+}  // namespace
+
+bool is_built_in(std::string_view check) {
+  return check == kOracleCheck || check == kFasterCheck;
+}
+
+std::string check_argument(std::string_view check, const Original& original) {
+  return is_built_in(check) ? original.base + ":" + original.path : original.path;
+}
+
+std::optional<Original> parse_original(std::string_view argument) {
+  const std::size_t colon = argument.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  Original original{std::string(argument.substr(0, colon)), std::string(argument.substr(colon + 1))};
+  if (!is_full_commit_id(original.base) || !is_plain_path(original.path)) return std::nullopt;
+  return original;
+}
+
+std::vector<std::string> create_arguments(const Original& original, std::string_view check,
+                                          std::string_view run_label, std::string_view title,
+                                          std::string_view report) {
+  return {"task",        "create",
+          "--title",     std::string(title),
+          "--body",      fmt::format("{}{}{}", trim(report), kBaseLine, original.base),
+          "--label",     std::string(kRepairLabel),
+          "--label",     std::string(run_label),
+          "--path",      glob_of(original.path),
+          "--check",     std::string(check),
+          "--check-arg", check_argument(check, original)};
+}
+
+std::optional<RepairTask> read_repair_task(const Json& shown) {
+  const Json& events = shown.at("events");
+  const auto create =
+      std::ranges::find_if(events, [](const Json& event) { return event.at("kind") == "create"; });
+  if (create == events.end()) return std::nullopt;
+  const Json& created = create->at("data");
+  const Json& now = shown.at("task");
+  RepairTask task{.id = now.at("id"),
+                  .check = text_member(created, "check"),
+                  .argument = text_member(created, "check_arg"),
+                  .report = text_member(created, "body"),
+                  .labels = created.value("labels", std::vector<std::string>()),
+                  .closed = now.at("state") == "closed",
+                  .submitted = !now.at("submitted").is_null()};
+  task.check_changed =
+      text_member(now, "check") != task.check || text_member(now, "check_arg") != task.argument;
+
+  std::string base;
+  if (const std::size_t line = task.report.rfind(kBaseLine); line != std::string::npos) {
+    base = trim(std::string_view(task.report).substr(line + kBaseLine.size()));
+    task.report.erase(line);
+  }
+  const auto original = parse_original(is_built_in(task.check) ? task.argument : base + ":" + task.argument);
+  if (!original || task.check.empty()) return std::nullopt;
+  task.original = *original;
+  return task;
+}
+
+std::string fix_message(std::string_view subject, std::string_view task, std::string_view verification) {
+  return fmt::format("{}\n\n{}: {}\n{}: {}\n", subject, kTaskTrailer, task, kVerificationTrailer,
+                     verification);
+}
+
+}  // namespace grite::harness
