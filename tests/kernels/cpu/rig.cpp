@@ -9,6 +9,7 @@
 
 #include "grite/base/text.h"
 #include "kernels/cpu/cpu_backend.h"
+#include "tests/support/environment.h"
 
 namespace grite::kernels {
 
