@@ -6,6 +6,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "grite/client/programs.h"
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
 #include "grite/host/check_run.h"
@@ -15,6 +16,38 @@
 
 namespace grite {
 namespace {
+
+/// The oracle has deadlines of its own, so this only ends a judge that is stuck.
+constexpr Duration kBuiltInTimeout = std::chrono::minutes{30};
+
+struct DefinedCheck {
+  CheckCommand run;
+  /// What the verification says of it.
+  std::string command;
+  std::string source;
+};
+
+/// It runs the `grite` that was installed with this program, since PATH is the caller's to choose.
+DefinedCheck built_in_check(std::string_view flags) {
+  const std::string arguments = fmt::format(" judge{} \"$1\"", flags);
+  for (const char* name : {"grite", "../../bin/grite"}) {
+    if (const auto program = find_sibling(name)) {
+      return {{.command = "exec " + shell_word(program->path) + arguments, .timeout = kBuiltInTimeout},
+              "grite" + arguments,
+              "built-in"};
+    }
+  }
+  throw Error(Exit::environment, "the `grite` that belongs with this program is missing",
+              "install grite again");
+}
+
+std::optional<DefinedCheck> find_check(Context& context, const std::string& name) {
+  if (name == "grite/oracle") return built_in_check("");
+  if (name == "grite/faster") return built_in_check(" --faster");
+  const auto check = context.settings().check(name, context.env());
+  if (!check) return std::nullopt;
+  return DefinedCheck{*check, mask_secrets(to_utf8(check->command)), std::string(to_string(check->source))};
+}
 
 bool awaits_check(Context& context, const Subject& task) {
   bool awaits = false;
@@ -71,7 +104,7 @@ std::string checked_tree(Context& context) {
   }
 }
 
-Verification run_task_check(Context& context, const Task& task, const CheckCommand& check) {
+Verification run_task_check(Context& context, const Task& task, const DefinedCheck& check) {
   const Repository& repository = context.repository();
   if (repository.work_tree.empty()) {
     throw Error(Exit::environment, fmt::format("there is no worktree to run the check '{}' in", task.check),
@@ -79,14 +112,14 @@ Verification run_task_check(Context& context, const Task& task, const CheckComma
   }
   Verification run{.check = task.check,
                    .argument = task.check_arg,
-                   .command = mask_secrets(to_utf8(check.command)),
-                   .source = std::string(to_string(check.source)),
+                   .command = check.command,
+                   .source = check.source,
                    .tree = checked_tree(context),
                    .commit = head_commit(repository, context.env()).value_or("")};
   Environment env = without_repository(context.env());
   env.set("GRITE_TASK", task.id.hex());
   env.set("GRITE_CHECK", task.check);
-  CheckResult result = run_check(check, task.check_arg, repository.work_tree, env);
+  CheckResult result = run_check(check.run, task.check_arg, repository.work_tree, env);
   run.passed = result.status == 0 && !result.timed_out;
   run.exit = result.status;
   run.timed_out = result.timed_out;
@@ -100,8 +133,9 @@ Error failed_check(const Event& event, const std::string& id) {
   const auto& run = std::get<Verification>(event.payload);
   const Json verification = encode_verification(event);
   const std::string_view end = last_lines(run.output, kLinesQuoted);
-  const std::string remedy = run.timed_out ? fmt::format("check.{}.timeout sets the limit", run.check)
-                                           : "mend the work and try again";
+  const std::string remedy = run.timed_out && run.source != "built-in"
+                                 ? fmt::format("check.{}.timeout sets the limit", run.check)
+                                 : "mend the work and try again";
   return {Exit::check_failed,
           fmt::format("{}, so {} stays open{}{}", verification_text(verification), id,
                       end.empty() ? "" : ":\n", end),
@@ -124,7 +158,7 @@ CheckedOutcome perform_checked(Context& context, const Subject& task, Request re
     return {context.perform(request)};
 
   const Task checked = context.entry_after(tried, task).task;
-  const auto check = context.settings().check(checked.check, context.env());
+  const auto check = find_check(context, checked.check);
   if (!check) return {perform_with_undefined_check(context, checked, request)};
 
   const Verification run = run_task_check(context, checked, *check);

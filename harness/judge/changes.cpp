@@ -1,0 +1,71 @@
+#include "harness/judge/changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "harness/judge/snapshot.h"
+
+namespace grite::harness {
+namespace {
+
+constexpr std::size_t kMostPathsNamed = 5;
+
+/// The paths that the worktree's own index tells git not to look at.
+std::set<std::string> unwatched_paths(const Workplace& root) {
+  std::set<std::string> paths;
+  for (const std::string& entry : nul_separated(root.git({"ls-files", "-z", "-v"}))) {
+    if (entry[0] == 'S' || entry[0] == 's' || entry[0] == 'h') paths.insert(entry.substr(2));
+  }
+  return paths;
+}
+
+std::vector<std::string> paths_changed_since(const Workplace& root, const std::string& base) {
+  const SpareIndex index(root, base);
+  index.git({"update-index", "-q", "--refresh"});
+  return nul_separated(index.git({"diff-files", "-z", "--name-only", "--ignore-submodules=dirty"}) +
+                       index.git({"ls-files", "-z", "--others", "--exclude-standard"}));
+}
+
+}  // namespace
+
+std::optional<Refusal> wrong_change(const Workplace& root, const Original& original) {
+  namespace fs = std::filesystem;
+  const std::string& path = original.path;
+  std::error_code absent;
+  const fs::file_status status = fs::symlink_status(root.dir() / path, absent);
+  if (!fs::is_regular_file(status)) {
+    return Refusal{"not_a_file", fs::is_symlink(status) ? "it is a symbolic link" : "it is no longer a file",
+                   "put the fix in the file itself"};
+  }
+  const std::set<std::string> unwatched = unwatched_paths(root);
+  if (unwatched.contains(path)) {
+    return Refusal{"hidden", "git's index hides its changes, so a commit would not hold what was judged",
+                   "clear the flag with `git update-index --no-assume-unchanged` or `--no-skip-worktree`"};
+  }
+  std::vector<std::string> others = paths_changed_since(root, original.base);
+  const bool changed = std::erase(others, path) > 0;
+  // A sparse checkout leaves files out.
+  std::erase_if(others, [&](const std::string& other) {
+    return unwatched.contains(other) && !fs::exists(fs::symlink_status(root.dir() / other, absent));
+  });
+  if (!others.empty()) {
+    const std::size_t named = std::min(others.size(), kMostPathsNamed);
+    return Refusal{
+        "other_files",
+        fmt::format("a fix may change this file alone, but these differ too: {}{}",
+                    fmt::join(std::span(others).first(named), ", "),
+                    named < others.size() ? fmt::format(" and {} more", others.size() - named) : ""),
+        fmt::format("restore them from {}, and remove new files", original.base.substr(0, 12))};
+  }
+  if (!changed) return Refusal{"unchanged", "it is the same as the original", "edit the file first"};
+  return std::nullopt;
+}
+
+std::string file_as_committed(const Workplace& root, const std::string& path) {
+  return literal(root).git({"cat-file", "blob", root.git_line({"hash-object", "-w", "--", path})});
+}
+
+}  // namespace grite::harness
