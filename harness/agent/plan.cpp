@@ -39,6 +39,8 @@ Plan decode_plan(const Json& json) {
     Plan plan{.attempt_limit = Duration{json.at("attempt_limit_ms").get<std::int64_t>()},
               .lease = Duration{json.at("lease_ms").get<std::int64_t>()}};
     each_member(plan, [&](const char* name, auto& value) { json.at(name).get_to(value); });
+    if (plan.queue.empty() || plan.run.empty() || plan.branch.empty())
+      throw Error(Exit::bad_input, "that is no plan of `grite repair`: it needs a queue, a run and a branch");
     return plan;
   } catch (const Json::exception& fault) {
     throw Error(Exit::bad_input, std::string("that is no plan of `grite repair`: ") + fault.what());

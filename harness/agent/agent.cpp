@@ -1,0 +1,197 @@
+#include "harness/agent/agent.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/agent/delivery.h"
+#include "harness/agent/editors.h"
+#include "harness/agent/excerpt.h"
+#include "harness/agent/likeness.h"
+#include "harness/agent/queue.h"
+#include "harness/agent/stop.h"
+
+namespace grite::harness {
+namespace {
+
+constexpr std::size_t kNoteSize = 4096;
+
+/// One claim on one task, across its attempts.
+class Hold {
+ public:
+  Hold(const Workplace& place, const Worktree& worktree, const Plan& plan, kernels::Oracle& oracle,
+       const Json& claimed)
+      : place_(place),
+        worktree_(worktree),
+        plan_(plan),
+        oracle_(oracle),
+        id_(claimed.at("task").at("id")),
+        holder_(claimed.at("claim").at("actor_name")) {}
+
+  void work(Shift& shift) {
+    const Json shown = place_.grite({"task", "show", id_});
+    if (const std::string obstacle = set_up(shown); !obstacle.empty()) return give_up(obstacle);
+
+    std::optional<std::string> undelivered = undelivered_fix(worktree_, plan_, task_, shown);
+    std::string last_fault;
+    bool exhausted = false;
+    while (held_) {
+      throw_if_interrupted();
+      const Assignment assignment = assign();
+      if (!undelivered && (exhausted || assignment.number > plan_.attempts)) {
+        shift.unfixed.push_back(task_.original.path);
+        return give_up(fmt::format("Not {} after {} of {} attempts. {}", plan_.optimize ? "faster" : "fixed",
+                                   assignment.number - 1, plan_.attempts, last_fault));
+      }
+      Proposal proposal = undelivered ? Proposal{.source = std::exchange(undelivered, {})} : edit(assignment);
+      exhausted = proposal.exhausted;
+      last_fault = attempt(assignment, std::move(proposal));
+    }
+    if (last_fault.empty()) return shift.fixed.push_back(task_.original.path);
+    reopen_if_unfixed(place_, worktree_, plan_, task_);
+  }
+
+  /// If this fails too, the claim ends with the process.
+  void let_go(std::string_view note) {
+    if (std::exchange(held_, false)) place_.ask({"release", id_, "--note", opening_of(note, kNoteSize)});
+  }
+
+ private:
+  /// Returns why the task cannot be worked on, or nothing.
+  std::string set_up(const Json& shown) {
+    const std::string_view built_in = plan_.optimize ? kFasterCheck : kOracleCheck;
+    std::optional<RepairTask> task = read_repair_task(shown);
+    if (!task || task->check != (plan_.check.empty() ? built_in : plan_.check))
+      return "It was not created as a task of this run's check.";
+    task_ = std::move(*task);
+    const Original& original = task_.original;
+    if (!worktree_.git().try_git({"cat-file", "-e", original.base + ":" + original.path}).ok())
+      return fmt::format("This clone has no {} at the commit {}.", original.path, original.base);
+    worktree_.reset(original.base);
+    if (!worktree_.read(original.path)) return original.path + " is no regular file of at most 16 MiB.";
+    likeness_ = likeness_of(task_, place_.dir());
+    judge_ = judge_of(task_, plan_, place_.dir());
+    return "";
+  }
+
+  Assignment assign() const {
+    Assignment assignment{.task = task_,
+                          .holder = holder_,
+                          .likeness = likeness_,
+                          .earlier = attempts_in(place_.grite({"task", "show", id_}).at("events")),
+                          .memory = recall(logged_attempts(place_), judge_)};
+    assignment.number = attempts_made(assignment.earlier, plan_.run) + 1;
+    if (!plan_.memory) assignment.memory.pairs.clear();
+    return assignment;
+  }
+
+  Proposal edit(const Assignment& assignment) {
+    worktree_.reset(task_.original.base);
+    return plan_.agent_cmd.empty() ? edit_by_search(place_, oracle_, plan_, assignment)
+                                   : edit_by_command(place_, worktree_, plan_, assignment);
+  }
+
+  /// Judges the proposal, and delivers it if it passes. Otherwise returns why it failed.
+  std::string attempt(const Assignment& assignment, Proposal proposal) {
+    for (Attempt& lesson : proposal.lessons) record(std::move(lesson));
+    throw_if_interrupted();
+
+    Attempt outcome{.summary = proposal.refusal, .symptom = likeness_.symptom, .tags = likeness_.tags};
+    if (proposal.source) {
+      const std::string commit =
+          worktree_.commit(task_.original, *proposal.source, fmt::format("Attempt {}\n", assignment.number));
+      ChangedLines lines = worktree_.changed_lines(task_.original, commit);
+      outcome.before = std::move(lines.before);
+      outcome.after = std::move(lines.after);
+      const Ruling ruling = proposal.refusal.empty() ? judge(assignment, *proposal.source, commit)
+                                                     : Ruling{.fault = proposal.refusal};
+      if (!ruling.verification.empty()) {
+        outcome.result = plan_.optimize ? AttemptResult::faster : AttemptResult::fixed;
+        outcome.summary = "The edit passed the check " + task_.check;
+        record_pair(assignment, proposal.pair.value_or(outcome));
+        deliver_fix(place_, worktree_, plan_, task_, commit, ruling.verification);
+        return "";
+      }
+      outcome.summary = ruling.fault;
+      if (ruling.conclusive) outcome.tried = {digest_of(*proposal.source)};
+    }
+    outcome.tags.push_back(try_tag(plan_.run, assignment.number));
+    record(outcome);
+    return outcome.summary;
+  }
+
+  Ruling judge(const Assignment& assignment, const std::string& source, const std::string& commit) {
+    if (assignment.memory.tried.contains(digest_of(source)))
+      return {.fault = "The same edit has failed the check before, so it was not judged again"};
+    Ruling ruling = submit_fix(place_, worktree_, plan_, task_, commit);
+    held_ = !ruling.claim_ended;
+    return ruling;
+  }
+
+  /// Of the text as the search sees it, so that the two editors know each other's candidates.
+  std::string digest_of(const std::string& source) const {
+    const std::string& path = task_.original.path;
+    try {
+      if (is_built_in(task_.check))
+        return candidate_digest(kernels::parse_kernel_file(source, path, place_.dir() / path, {}).source);
+    } catch (const Error& error) {
+      if (error.exit() != Exit::bad_input) throw;
+    }
+    return candidate_digest(source);
+  }
+
+  /// A holder that was killed may have logged it.
+  void record_pair(const Assignment& assignment, Attempt pair) const {
+    if (!assignment.earlier.empty() && assignment.earlier.back().result == pair.result) return;
+    pair.tags.push_back(try_tag(plan_.run, assignment.number));
+    record(std::move(pair));
+  }
+
+  void record(Attempt attempt) const {
+    attempt.file = task_.original.path;
+    attempt.tags.push_back(judge_);
+    record_attempt(place_, id_, attempt);
+  }
+
+  /// The label goes first, so that nobody claims the task in between.
+  void give_up(std::string_view note) {
+    place_.grite({"task", "label", "remove", id_, "--label", plan_.queue});
+    let_go(note);
+  }
+
+  const Workplace& place_;
+  const Worktree& worktree_;
+  const Plan& plan_;
+  kernels::Oracle& oracle_;
+  std::string id_;
+  std::string holder_;
+  bool held_ = true;
+  RepairTask task_;
+  Likeness likeness_;
+  std::string judge_;
+};
+
+}  // namespace
+
+Shift run_agent(const Workplace& place, const Plan& plan, const kernels::Host& host) {
+  const Workplace root =
+      place.in(place.git_line({"rev-parse", "--show-toplevel"})).with(kBackendVariable, plan.backend);
+  const Worktree worktree(root);
+  kernels::Oracle oracle(host);
+  Shift shift;
+  while (const std::optional<Json> claimed = claim_next(root, plan)) {
+    Hold hold(root, worktree, plan, oracle, *claimed);
+    try {
+      hold.work(shift);
+    } catch (const Interrupted&) {
+      hold.let_go("The run was stopped.");
+      throw;
+    } catch (const std::exception& error) {
+      hold.let_go(fmt::format("The agent could not go on: {}", error.what()));
+      throw;
+    }
+  }
+  return shift;
+}
+
+}  // namespace grite::harness

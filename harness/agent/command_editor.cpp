@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "grite/base/text.h"
+#include "grite/os/file.h"
+#include "harness/agent/editors.h"
+#include "harness/agent/excerpt.h"
+#include "harness/agent/prompt.h"
+#include "harness/agent/tether.h"
+
+namespace grite::harness {
+namespace {
+
+/// More is read than is quoted, so that a secret is known by a start that is then cut off.
+constexpr std::size_t kCommandOutputRead = std::size_t{64} << 10;
+constexpr std::size_t kCommandOutputQuoted = 1024;
+constexpr std::size_t kPathsNamed = 5;
+
+Environment command_environment(const Workplace& place, const Plan& plan, const Assignment& assignment) {
+  const RepairTask& task = assignment.task;
+  Environment env = place.env();
+  env.set("GRITE_TASK", task.id);
+  env.set("GRITE_FILE", task.original.path);
+  env.set("GRITE_BASE", task.original.base);
+  env.set("GRITE_GOAL", plan.optimize ? "optimize" : "fix");
+  env.set("GRITE_CHECK", task.check);
+  env.set("GRITE_VERIFY", verify_command(plan, task));
+  env.set("GRITE_ATTEMPT", std::to_string(assignment.number));
+  env.set("GRITE_ATTEMPTS", std::to_string(plan.attempts));
+  env.set("PWD", place.dir().string());
+  if (const std::string path = env.get("PATH"); find_program("grite", place.dir(), env) != place.program()) {
+    env.set("PATH", fmt::format("{}:{}", std::filesystem::path(place.program()).parent_path().string(),
+                                path.empty() ? "/usr/bin:/bin" : path));
+  }
+  return env;
+}
+
+std::string named_paths(const std::vector<std::string>& paths) {
+  const std::size_t named = std::min(paths.size(), kPathsNamed);
+  return fmt::format("{}{}", fmt::join(std::span(paths).first(named), ", "),
+                     named < paths.size() ? fmt::format(" and {} more", paths.size() - named) : "");
+}
+
+/// Empty if its work is to be judged.
+std::string refusal_of(const ProcessResult& ran, const std::optional<std::string>& source,
+                       const Worktree& worktree, const Plan& plan, const Assignment& assignment) {
+  const Original& original = assignment.task.original;
+  const std::string output = ending_of(trim(ran.out), kCommandOutputQuoted);
+  const std::string last_words = output.empty() ? "" : ". Its output ended:\n" + output;
+  if (ran.timed_out)
+    return fmt::format("The agent ran past its limit of {}{}", format_duration(plan.attempt_limit),
+                       last_words);
+  if (!ran.ok()) return fmt::format("The agent exited with {}{}", ran.status, last_words);
+  if (const auto others = worktree.other_changes(original); !others.empty())
+    return fmt::format("The agent changed {}, and may change only {}", named_paths(others), original.path);
+  if (!source)
+    return fmt::format("The agent did not leave {} as a regular file of at most 16 MiB", original.path);
+  if (source == assignment.likeness.source) return "The agent changed nothing" + last_words;
+  return "";
+}
+
+}  // namespace
+
+Proposal edit_by_command(const Workplace& place, const Worktree& worktree, const Plan& plan,
+                         const Assignment& assignment) {
+  const std::filesystem::path prompt = worktree.git_dir() / "grite-prompt.md";
+  replace_file(prompt, write_prompt(plan, assignment), {.mode = 0600});
+  const std::string actor = assignment.holder + "-editor";
+  ProcessSpec spec{.argv = {"/bin/sh", "-c", plan.agent_cmd},
+                   .dir = place.dir(),
+                   .env = command_environment(place, plan, assignment),
+                   .timeout = plan.attempt_limit,
+                   .output_limit = kCommandOutputRead};
+  spec.env.set("GRITE_ACTOR", actor);
+  spec.env.set("GRITE_PROMPT_FILE", prompt.string());
+  const ProcessResult ran = run_tethered(std::move(spec), prompt);
+
+  Proposal proposal{.source = worktree.read(assignment.task.original.path)};
+  proposal.refusal = refusal_of(ran, proposal.source, worktree, plan, assignment);
+  worktree.reset(assignment.task.original.base);
+  // A task that it had claimed would keep the other agents waiting.
+  place.ask({"release", "--force", "--holder", actor});
+  return proposal;
+}
+
+}  // namespace grite::harness

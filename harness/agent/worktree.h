@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cli/workplace.h"
+#include "harness/judge/conventions.h"
+
+namespace grite::harness {
+
+/// `place`, with `key` set above all of git's config files.
+Workplace with_git_setting(const Workplace& place, std::string_view key, std::string_view value);
+
+/// The lines that a commit takes out of a file, and those that it puts in.
+struct ChangedLines {
+  std::string before;
+  std::string after;
+};
+
+/// An agent's own checkout. It expects nothing of the state that an editor leaves it in.
+class Worktree {
+ public:
+  /// `place` is at its root.
+  explicit Worktree(const Workplace& place);
+
+  /// For git: bound to this checkout whatever becomes of its `.git`, with no hooks, and with an identity.
+  const Workplace& git() const { return git_; }
+  /// A folder that belongs to it, and holds none of its files.
+  const std::filesystem::path& git_dir() const { return git_dir_; }
+
+  /// Afterwards HEAD is detached at `base`, and there is no file but those of `base`, ignored or not.
+  void reset(const std::string& base) const;
+
+  /// The files of the base, other than the task's, that differ on disk. New files do not count.
+  std::vector<std::string> other_changes(const Original& original) const;
+  /// Nothing unless it is a regular file of at most 16 MiB.
+  std::optional<std::string> read(const std::string& path) const;
+
+  /// Resets, writes `text` to the file, and commits. Returns the commit, which is HEAD.
+  std::string commit(const Original& original, std::string_view text, const std::string& message) const;
+  ChangedLines changed_lines(const Original& original, const std::string& commit) const;
+
+ private:
+  std::filesystem::path git_dir_;
+  /// What `.git` holds, in a linked worktree.
+  std::optional<std::string> link_;
+  Workplace git_;
+};
+
+}  // namespace grite::harness
