@@ -113,7 +113,8 @@ class Hold {
         return "";
       }
       outcome.summary = ruling.fault;
-      if (ruling.conclusive) outcome.tried = {digest_of(*proposal.source)};
+      if (proposal.pair) outcome.tried = std::move(proposal.pair->tried);
+      if (ruling.conclusive) outcome.tried.push_back(digest_of(*proposal.source));
     }
     outcome.tags.push_back(try_tag(plan_.run, assignment.number));
     record(outcome);
