@@ -40,6 +40,7 @@ class Hold {
       const Assignment assignment = assign();
       if (!undelivered && (exhausted || assignment.number > plan_.attempts)) {
         shift.unfixed.push_back(task_.original.path);
+        reopen_if_unfixed(place_, worktree_, plan_, task_);
         return give_up(fmt::format("Not {} after {} of {} attempts. {}", plan_.optimize ? "faster" : "fixed",
                                    assignment.number - 1, plan_.attempts, last_fault));
       }

@@ -62,9 +62,10 @@ Ruling submit_fix(const Workplace& place, const Worktree& worktree, const Plan& 
       task);
 
   if (answer.ok()) {
-    const Audit audited = audit(worktree.git(), show_task(place, task), commit, pin_of(plan));
+    const Json shown = show_task(place, task);
+    const Audit audited = audit(worktree.git(), shown, commit, pin_of(plan));
     if (audited.backed()) return {.verification = audited.verification, .claim_ended = true};
-    reopen_unbacked(place, task, audited.fault);
+    reopen_unbacked(place, read_repair_task(shown).value_or(task), audited.fault);
     return {.fault = "The verification does not count: " + audited.fault, .claim_ended = true};
   }
   const Json::json_pointer verification("/details/verification");
@@ -108,7 +109,7 @@ void reopen_if_unfixed(const Workplace& place, const Worktree& worktree, const P
   if (shown.at("task").at("state") != "closed") return;
   const std::string tip = branch_tip(worktree.git(), plan).value_or(task.original.base);
   if (const Audit audited = audit(worktree.git(), shown, tip, pin_of(plan)); !audited.backed())
-    reopen_unbacked(place, task, audited.fault);
+    reopen_unbacked(place, read_repair_task(shown).value_or(task), audited.fault);
 }
 
 }  // namespace grite::harness

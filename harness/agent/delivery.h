@@ -37,7 +37,7 @@ void deliver_fix(const Workplace& place, const Worktree& worktree, const Plan& p
 std::optional<std::string> undelivered_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
                                            const Json& shown);
 
-/// For a task whose claim was taken away: reopens it if it was closed with no fix on the branch.
+/// Reopens the task if somebody has closed it with no fix on the branch.
 void reopen_if_unfixed(const Workplace& place, const Worktree& worktree, const Plan& plan,
                        const RepairTask& task);
 

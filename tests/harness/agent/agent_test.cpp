@@ -88,10 +88,11 @@ TEST(Agent, MisbehavingCommandsGetNothingLandedOrClosed) {
       {fix + "git update-index --assume-unchanged other.txt; echo x >other.txt", "changed other.txt"},
       {fix + "git rm -q other.txt; git commit -qam x", "changed other.txt"},
       {"echo right >b; ln -sf b a.cu", "regular file"},
-      {R"(cd ..; rm -rf "$OLDPWD")", "changed .gitignore, other.txt"},
+      {R"(cd ..; rm -rf "$OLDPWD")", "changed .gitignore, README.md"},
       {meddle + "git config check.unit.command true", "still wrong"},
       {meddle + R"(grite task update $GRITE_TASK --check "")", "still wrong"},
       {meddle + "grite close $GRITE_TASK; exit 0", "still wrong"},
+      {"grite close $GRITE_TASK --force", "changed nothing"},
       {meddle + "grite close $GRITE_TASK --force", "could not be submitted"},
   };
   Crew crew;
