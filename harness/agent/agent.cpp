@@ -94,7 +94,7 @@ class Hold {
 
   /// Judges the proposal, and delivers it if it passes. Otherwise returns why it failed.
   std::string attempt(const Assignment& assignment, Proposal proposal) {
-    for (Attempt& lesson : proposal.lessons) record(std::move(lesson));
+    for (Attempt& lesson : proposal.lessons) record(assignment, std::move(lesson));
     throw_if_interrupted();
 
     Attempt outcome{.summary = proposal.refusal, .symptom = likeness_.symptom, .tags = likeness_.tags};
@@ -117,8 +117,7 @@ class Hold {
       if (proposal.pair) outcome.tried = std::move(proposal.pair->tried);
       if (ruling.conclusive) outcome.tried.push_back(digest_of(*proposal.source));
     }
-    outcome.tags.push_back(try_tag(plan_.run, assignment.number));
-    record(outcome);
+    record(assignment, outcome);
     return outcome.summary;
   }
 
@@ -145,13 +144,12 @@ class Hold {
   /// A holder that was killed may have logged it.
   void record_pair(const Assignment& assignment, Attempt pair) const {
     if (!assignment.earlier.empty() && assignment.earlier.back().result == pair.result) return;
-    pair.tags.push_back(try_tag(plan_.run, assignment.number));
-    record(std::move(pair));
+    record(assignment, std::move(pair));
   }
 
-  void record(Attempt attempt) const {
+  void record(const Assignment& assignment, Attempt attempt) const {
     attempt.file = task_.original.path;
-    attempt.tags.push_back(judge_);
+    attempt.tags.insert(attempt.tags.end(), {judge_, try_tag(plan_.run, assignment.number)});
     record_attempt(place_, id_, attempt);
   }
 

@@ -11,7 +11,6 @@ void each_member(auto& plan, auto visit) {
   visit("label", plan.label);
   visit("queue", plan.queue);
   visit("run", plan.run);
-  visit("base", plan.base);
   visit("check", plan.check);
   visit("check_command", plan.check_command);
   visit("branch", plan.branch);

@@ -20,10 +20,8 @@ struct Plan {
   std::string queue;
   /// A word that names this run. Attempts are tagged with it, and counted by it.
   std::string run;
-  /// The full id of the commit that was surveyed. Each attempt starts from its files.
-  std::string base;
-  /// The user's check, and its command as the run found it. Empty: the built-in check, against `base`. A task
-  /// that names another check has it restored.
+  /// The user's check, and its command as the run found it. Empty: the built-in check. A task that was created
+  /// with another is taken off the queue.
   std::string check;
   std::string check_command;
   /// The branch that fixes land on. It exists, and is checked out nowhere.

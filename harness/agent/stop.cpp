@@ -1,6 +1,7 @@
 #include "harness/agent/stop.h"
 
 #include <poll.h>
+#include <sys/prctl.h>
 
 #include <atomic>
 #include <csignal>
@@ -24,6 +25,9 @@ void catch_stop_signals() {
     ::sigaction(signal, nullptr, &before);
     if (before.sa_handler != SIG_IGN) ::sigaction(signal, &note, nullptr);
   }
+  int at_parents_death = 0;
+  if (::prctl(PR_GET_PDEATHSIG, &at_parents_death) == 0 && at_parents_death != 0)
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 int stop_signal() {
