@@ -20,8 +20,8 @@ struct Plan {
   std::string queue;
   /// A word that names this run. Attempts are tagged with it, and counted by it.
   std::string run;
-  /// The user's check, and its command as the run found it. Empty: the built-in check. A task that was created
-  /// with another is taken off the queue.
+  /// The user's check, and its command as the run found it. Empty: the built-in check. A task that was
+  /// created with another is taken off the queue.
   std::string check;
   std::string check_command;
   /// The branch that fixes land on. It exists, and is checked out nowhere.

@@ -6,8 +6,8 @@
 
 namespace grite::harness {
 
-/// From now on SIGINT, SIGTERM and SIGHUP only ask this process to stop. One that is ignored stays so. If it was
-/// started to die with its parent, that death asks the same.
+/// From now on SIGINT, SIGTERM and SIGHUP only ask this process to stop. One that is ignored stays so. If it
+/// was started to die with its parent, that death asks the same.
 void catch_stop_signals();
 
 /// The signal that came, or 0. Any thread may call.
