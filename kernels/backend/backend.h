@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -66,6 +68,14 @@ struct Execution {
   /// If there are any, the launches first run on these buffers, and `__device__` variables stay as that
   /// leaves them. Otherwise every run finds those at their first values.
   std::vector<std::vector<std::byte>> rehearsal;
+  /// Asked now and then while the kernel runs. If it returns true, the run throws Stopped.
+  std::function<bool()> stop;
+};
+
+/// The caller's deadline or `stop` came before the verdict.
+class Stopped : public std::runtime_error {
+ public:
+  Stopped() : std::runtime_error("stopped before there was a verdict") {}
 };
 
 /// A fault that the back end saw while the kernel ran. Dying or exiting is one too.
@@ -95,6 +105,19 @@ class Program {
   virtual bool is_serial() const { return false; }
 };
 
+/// One of many versions of a file, which differ only in their text.
+struct BatchMember {
+  const KernelFile* kernel = nullptr;
+  const Signature* signature = nullptr;
+};
+
+/// With neither part, the member has to be compiled alone.
+struct BatchResult {
+  std::unique_ptr<Program> program;
+  /// Why it does not compile.
+  std::string error;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -110,6 +133,13 @@ class Backend {
   /// a tool is missing or the kernel needs a GPU.
   virtual std::unique_ptr<Program> compile(const KernelFile& kernel, const Signature& signature,
                                            const std::vector<Element>& dtypes) = 0;
+
+  /// Compiles many at once where that is cheaper, and caches nothing. The first member is the one that the
+  /// others were made from. The programs are for screening: they give up on a long run early, name no lines,
+  /// and only one of them may run at a time. Throws Error (environment).
+  virtual std::vector<BatchResult> compile_batch(std::span<const BatchMember> members, Element /*dtype*/) {
+    return std::vector<BatchResult>(members.size());
+  }
 };
 
 /// What back ends and ops take from the machine.

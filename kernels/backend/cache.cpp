@@ -24,23 +24,6 @@ bool touch(const fs::path& path) {
   return ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
 }
 
-/// Removes a path, with all that is in it, when it goes out of scope.
-class Removal {
- public:
-  explicit Removal(fs::path path) : path_(std::move(path)) {}
-  Removal(const Removal&) = delete;
-  Removal& operator=(const Removal&) = delete;
-  ~Removal() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
 /// It also removes the folders of builds that were killed.
 void evict(const fs::path& folder, std::uintmax_t most_bytes) {
   struct Entry {

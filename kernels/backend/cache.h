@@ -33,6 +33,23 @@ std::filesystem::path cached_file(const Host& host, const std::string& name,
                                   const std::function<void(const std::filesystem::path& output)>& build,
                                   std::uintmax_t most_bytes = kCacheBytes);
 
+/// Removes a path, with all that is in it, when it goes out of scope.
+class Removal {
+ public:
+  explicit Removal(std::filesystem::path path) : path_(std::move(path)) {}
+  Removal(const Removal&) = delete;
+  Removal& operator=(const Removal&) = delete;
+  ~Removal() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 /// Of `env`, what a compiler or a worker needs in order to start, and no secrets.
 Environment bare_environment(const Environment& env);
 

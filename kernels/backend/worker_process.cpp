@@ -114,7 +114,7 @@ std::optional<Trap> WorkerProcess::run(Execution& execution, Duration deadline, 
   usable_ = false;
   if (!ready_) await_ready();
   std::size_t offset = send(execution, note);
-  const Heard heard = listen_until(deadline);
+  const Heard heard = listen_until(deadline, execution.stop);
   if (heard == Heard::end) return death_trap(reap());
   if (heard == Heard::nothing) {
     child_->signal_group(SIGXCPU);
@@ -193,7 +193,7 @@ WorkerProcess::Heard WorkerProcess::listen(Duration at_most) {
   return Heard::reply;
 }
 
-WorkerProcess::Heard WorkerProcess::listen_until(Duration deadline) {
+WorkerProcess::Heard WorkerProcess::listen_until(Duration deadline, const std::function<bool()>& stop) {
   const bool by_processor = clock_ == WorkerSpec::Clock::cpu;
   const Duration used = by_processor ? processor_time() : Duration{};
   const auto until = SteadyClock::now() + deadline * (by_processor ? kMostSlowdown : 1);
@@ -202,6 +202,7 @@ WorkerProcess::Heard WorkerProcess::listen_until(Duration deadline) {
     const bool late = SteadyClock::now() >= until || (by_processor && processor_time() - used >= deadline);
     const Heard heard = listen(kBetweenLooks);
     if (heard != Heard::nothing || late) return heard;
+    if (stop && stop()) throw Stopped();
   }
 }
 

@@ -33,7 +33,7 @@ class WorkerProcess {
   /// Returns where the first buffer is.
   std::size_t send(const Execution& execution, std::string_view note);
   Heard listen(Duration at_most);
-  Heard listen_until(Duration deadline);
+  Heard listen_until(Duration deadline, const std::function<bool()>& stop);
   Duration processor_time() const;
   Trap reported_trap() const;
   /// Kills what is left of it, and gives its status.

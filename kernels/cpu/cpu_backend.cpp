@@ -7,20 +7,13 @@
 #include <thread>
 
 #include "kernels/backend/worker.h"
+#include "kernels/cpu/batch.h"
 #include "kernels/cpu/compile.h"
+#include "kernels/cpu/jobs.h"
 #include "kernels/cpu/line_table.h"
 
 namespace grite::kernels::cpu {
 namespace {
-
-/// Only a backstop: the worker ends a block that runs too long by itself.
-Duration deadline_of(const Execution& execution) {
-  auto steps = static_cast<double>(execution.work);
-  for (const auto& [grid, block, shared_bytes] : execution.launches)
-    steps += 1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2];
-  const std::chrono::duration<double> seconds{std::min(20 + steps * 50e-6, 3600.0)};
-  return std::chrono::ceil<Duration>(seconds);
-}
 
 /// A kernel file as compiled for one dtype.
 class Variant {
@@ -40,16 +33,6 @@ class Variant {
   }
 
  private:
-  static std::vector<std::string> arguments_of(const std::filesystem::path& module,
-                                               const Signature& signature, Element dtype) {
-    std::vector<std::string> arguments{module.native()};
-    for (const auto& [name, element] : signature.buffers) {
-      arguments.push_back(name);
-      arguments.push_back(std::to_string(size_of(element.value_or(dtype))));
-    }
-    return arguments;
-  }
-
   LineTable lines_;
   WorkerPool workers_;
 };
@@ -93,6 +76,10 @@ class CpuBackend final : public Backend {
     for (std::size_t i = 0; i < dtypes.size(); ++i)
       program->variants.try_emplace(dtypes[i], host_, kernel, signature, dtypes[i], modules[i].get());
     return program;
+  }
+
+  std::vector<BatchResult> compile_batch(std::span<const BatchMember> members, Element dtype) override {
+    return build_batch(host_, compiler(), members, dtype);
   }
 
  private:

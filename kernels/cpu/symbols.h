@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,10 @@ namespace grite::kernels::cpu {
 /// A `__shared__` variable is a thread-local one with this alignment, so that a gap follows each.
 constexpr std::size_t kSharedSpacing = std::size_t{64} << 10;
 
+/// In a module of many kernels, each is in a namespace of this name and its number, its slot. Its entry is
+/// `grite_launch` and the number.
+constexpr std::string_view kSlotPrefix = "grite_slot_";
+
 struct Symbols {
   struct Variable {
     /// As in the source.
@@ -17,6 +22,8 @@ struct Symbols {
     /// Within the module's thread-local block.
     std::size_t offset = 0;
     std::size_t size = 0;
+    /// Absent: it belongs to every kernel of the module.
+    std::optional<std::size_t> slot;
   };
   std::vector<Variable> shared;
   /// What the module needs from elsewhere, mangled.

@@ -14,13 +14,6 @@
 namespace grite::kernels::cpu {
 namespace {
 
-/// Views into the code.
-using Words = std::vector<std::string_view>;
-
-bool is_word_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
 /// A name, a number, a literal or one other character.
 std::size_t word_length(std::string_view text) {
   std::size_t end = 1;
@@ -32,29 +25,6 @@ std::size_t word_length(std::string_view text) {
   const bool is_number = text[0] >= '0' && text[0] <= '9';
   while (end < text.size() && (is_word_character(text[end]) || (is_number && text[end] == '\''))) ++end;
   return end;
-}
-
-Words own_words(std::string_view code) {
-  Words words;
-  // By name, since g++ also flags the expansion of such a header's macro in the user's code.
-  std::set<std::string_view> system_headers;
-  bool in_system_header = false;
-  for (std::string_view line : split(code, '\n')) {
-    if (line.starts_with("# ")) {
-      // `# LINE "FILE" FLAGS`, where 1 enters a file and 3 is a system header.
-      const std::size_t open = line.find('"') + 1;
-      const std::size_t close = line.rfind('"');
-      const std::string_view file = line.substr(open, close - open);
-      if (line.substr(close + 1).starts_with(" 1 3")) system_headers.insert(file);
-      in_system_header = system_headers.contains(file) || file.ends_with("include/grite_prelude.h");
-    }
-    if (in_system_header || line.starts_with('#')) continue;
-    while (!(line = trim(line)).empty()) {
-      words.push_back(line.substr(0, word_length(line)));
-      line.remove_prefix(words.back().size());
-    }
-  }
-  return words;
 }
 
 /// New text for words, by their index.
@@ -126,6 +96,33 @@ void hide_volatile_target(const Words& words, std::size_t keyword, Edits& edits)
 }
 
 }  // namespace
+
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+Words own_words(std::string_view code) {
+  Words words;
+  // By name, since g++ also flags the expansion of such a header's macro in the user's code.
+  std::set<std::string_view> system_headers;
+  bool in_system_header = false;
+  for (std::string_view line : split(code, '\n')) {
+    if (line.starts_with("# ")) {
+      // `# LINE "FILE" FLAGS`, where 1 enters a file and 3 is a system header.
+      const std::size_t open = line.find('"') + 1;
+      const std::size_t close = line.rfind('"');
+      const std::string_view file = line.substr(open, close - open);
+      if (line.substr(close + 1).starts_with(" 1 3")) system_headers.insert(file);
+      in_system_header = system_headers.contains(file) || file.ends_with("include/grite_prelude.h");
+    }
+    if (in_system_header || line.starts_with('#')) continue;
+    while (!(line = trim(line)).empty()) {
+      words.push_back(line.substr(0, word_length(line)));
+      line.remove_prefix(words.back().size());
+    }
+  }
+  return words;
+}
 
 std::string translate(std::string_view code) {
   const Words words = own_words(code);

@@ -3,10 +3,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // These take a preprocessor's output, and look only at what is not from a system header.
 
 namespace grite::kernels::cpu {
+
+/// Views into the code: each a name, a number, a literal or one other character.
+using Words = std::vector<std::string_view>;
+Words own_words(std::string_view code);
+bool is_word_character(char c);
 
 /// With each `__shared__` declaration in plain C++, and volatile accesses kept apparent. No line moves.
 std::string translate(std::string_view code);

@@ -19,6 +19,7 @@ class Harness {
 
   const KernelFile& kernel() const { return kernel_; }
   const Op& op() const { return *op_; }
+  const std::shared_ptr<const Op>& shared_op() const { return op_; }
   const Signature& signature() const { return signature_; }
 
   /// Whether the op and the `requires:` lines take this shape, in every dtype.

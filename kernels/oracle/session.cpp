@@ -44,10 +44,9 @@ void Session::prepare_while_compiling(std::span<const Case> cases) {
 }
 
 Outcome Session::run_paced(Program& program, Case& test) {
-  if (options_.is_stopped()) throw Stopped();
   if (verdict.backend == "cpu") test = pace_.lighter(test).value_or(test);
   const auto start = std::chrono::steady_clock::now();
-  Outcome outcome = run_trial(harness_, program, problems_, test);
+  Outcome outcome = run_trial(harness_, program, problems_, test, options_);
   pace_.record(test, std::chrono::steady_clock::now() - start);
   return outcome;
 }
@@ -87,7 +86,7 @@ void Session::record_failure(const Case& test, Failure failure) {
   const std::string first_test = failure.test;
   if (options_.shrink) {
     failure = shrink(harness_, test, failure, [&](const Case& other) {
-      return run_trial(harness_, *program_, problems_, other).failure;
+      return run_trial(harness_, *program_, problems_, other, options_).failure;
     });
   }
   failure.first_test = first_test;

@@ -13,12 +13,13 @@ namespace {
 class Trial {
  public:
   Trial(const Harness& harness, Program& program, const Problem& problem, const Case& test,
-        const Problem* rehearsal)
+        const Problem* rehearsal, const VerifyOptions& options)
       : harness_(harness),
         program_(program),
         problem_(problem),
         test_(test),
         rehearsal_(rehearsal),
+        options_(options),
         launches_(harness.geometry(test)) {}
 
   Outcome run() const {
@@ -60,7 +61,8 @@ class Trial {
                         .dims = test_.sizes,
                         .launches = launches_,
                         .seed = test_.seed,
-                        .work = harness_.naive_work(test_.sizes)};
+                        .work = harness_.naive_work(test_.sizes),
+                        .stop = [this] { return options_.is_stopped(); }};
     auto input = problem_.inputs.begin();
     auto output = problem_.outputs.begin();
     for (const Tensor& tensor : harness_.op().tensors) {
@@ -197,6 +199,7 @@ class Trial {
   const Case& test_;
   /// What the kernel is run on first, or null.
   const Problem* rehearsal_;
+  const VerifyOptions& options_;
   std::vector<Geometry> launches_;
 };
 
@@ -212,12 +215,14 @@ std::shared_ptr<const Problem> rehearsal_for(const Harness& harness, Problems& p
 
 }  // namespace
 
-Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test) {
+Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test,
+                  const VerifyOptions& options) {
+  if (options.is_stopped()) throw Stopped();
   const std::shared_ptr<const Problem> problem = problems.get(harness.op(), test);
   const std::shared_ptr<const Problem> rehearsal = rehearsal_for(harness, problems, test);
-  Outcome outcome = Trial(harness, program, *problem, test, nullptr).run();
+  Outcome outcome = Trial(harness, program, *problem, test, nullptr, options).run();
   if (rehearsal && !outcome.failure) {
-    outcome = Trial(harness, program, *problem, test, rehearsal.get()).run();
+    outcome = Trial(harness, program, *problem, test, rehearsal.get(), options).run();
     if (outcome.failure)
       outcome.failure->message +=
           "\nThis case passes alone, and fails when run after other values of its shape";

@@ -16,7 +16,9 @@ struct Outcome {
   std::size_t unjudged = 0;
 };
 
-/// Runs one case and judges it. Any thread may call. Throws what the harness and the program throw.
-Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test);
+/// Runs one case and judges it. Any thread may call. Throws what the harness and the program throw, and
+/// Stopped.
+Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test,
+                  const VerifyOptions& options);
 
 }  // namespace grite::kernels

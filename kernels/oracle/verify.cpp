@@ -8,6 +8,7 @@
 #include "kernels/cpu/cpu_backend.h"
 #include "kernels/format/source_text.h"
 #include "kernels/gpu/gpu_backend.h"
+#include "kernels/oracle/screen.h"
 #include "kernels/oracle/session.h"
 
 namespace grite::kernels {
@@ -160,6 +161,10 @@ Oracle::Oracle(Host host) : state_(std::make_unique<State>()) {
 
 Oracle::~Oracle() = default;
 
+const Host& Oracle::host() const {
+  return state_->host;
+}
+
 Verdict Oracle::verify(const KernelFile& kernel, const VerifyOptions& options) {
   if (options.cases && (*options.cases == 0 || *options.cases > kMostCases)) {
     throw Error(Exit::bad_input, fmt::format("a verdict takes from 1 to {} cases", kMostCases),
@@ -202,25 +207,20 @@ Verdict Oracle::replay(const KernelFile& kernel, std::string_view test, const Ve
 
 std::vector<Screening> Oracle::screen(const KernelFile& original, std::span<const std::string> variants,
                                       std::span<const std::string> cases, const VerifyOptions& options) {
-  std::vector<Screening> all(variants.size());
-  for (std::size_t i = 0; i < variants.size() && !options.is_stopped(); ++i) {
-    Screening& one = all[i];
-    try {
-      const KernelFile kernel = parse_kernel_file(variants[i], original.name, original.path,
-                                                  {original.include_dirs, original.defines});
-      while (one.passed < cases.size() && !(one.failure = replay(kernel, cases[one.passed], options).failure))
-        ++one.passed;
-    } catch (const Stopped&) {
-      break;
-    } catch (const Error& error) {
-      one.failure = {.fault = Fault::compile_error, .message = error.what()};
-    }
-    one.judged = true;
-    if (!one.failure) continue;
-    const auto& element = one.failure->element;
-    one.wrong_share = element ? static_cast<double>(element->wrong) / static_cast<double>(element->total) : 1;
+  const Harness harness = state_->harness_for(original, options);
+  std::vector<Case> tests;
+  tests.reserve(cases.size());
+  for (const std::string& text : cases) tests.push_back(parse_case(harness.op(), text));
+  const auto screen_on = [&](BackendChoice choice) {
+    return screen_variants(harness, state_->backend(choice), state_->problems, variants, tests, options);
+  };
+  if (options.backend != BackendChoice::automatic) return screen_on(options.backend);
+  try {
+    return screen_on(BackendChoice::cpu);
+  } catch (const Error& error) {
+    if (error.exit() != Exit::environment || state_->backend(options.backend).name() != "gpu") throw;
   }
-  return all;
+  return screen_on(BackendChoice::gpu);
 }
 
 std::vector<std::string> Oracle::telling_cases(const KernelFile& kernel, std::size_t count,
@@ -229,6 +229,8 @@ std::vector<std::string> Oracle::telling_cases(const KernelFile& kernel, std::si
   std::vector<Case> cases =
       plan(harness, {count + (count / 4) + 4, kSideEffort.cost_per_case / 4}, options.seed);
   cases.resize(std::min(cases.size(), count));
+  // Each further dtype is a further compile, which only the variants that get so far should cost.
+  std::ranges::stable_sort(cases, {}, &Case::dtype);
   std::vector<std::string> texts;
   texts.reserve(cases.size());
   for (const Case& test : cases) texts.push_back(format_case(harness.op(), test));

@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,12 +33,6 @@ struct VerifyOptions {
   bool is_stopped() const {
     return (deadline && std::chrono::steady_clock::now() >= *deadline) || (stop && stop());
   }
-};
-
-/// VerifyOptions::deadline or `stop` came before the verdict.
-class Stopped : public std::runtime_error {
- public:
-  Stopped() : std::runtime_error("stopped before there was a verdict") {}
 };
 
 /// The first wrong element of an output.
@@ -103,8 +96,8 @@ struct Verdict {
 struct Screening {
   /// False if the call was stopped first. Then the rest means nothing.
   bool judged = false;
-  /// The first, not shrunk. Absent: it passed every case. A header that cannot be read is a `compile_error`,
-  /// and so is one that rules out a case or cannot be launched at it.
+  /// The first, not shrunk and perhaps with no line. Absent: it passed every case. A header that cannot be
+  /// read is a `compile_error`, and so is one that rules out a case or cannot be launched at it.
   std::optional<Failure> failure;
   /// How many cases it passed before that.
   std::size_t passed = 0;
@@ -125,6 +118,8 @@ class Oracle {
   explicit Oracle(Host host);
   ~Oracle();
 
+  const Host& host() const;
+
   /// The same kernel, options and back end give the same verdict, but for `lightened_cases`. A kernel that
   /// does not compile is a failure. Throws Error: bad input for a header that cannot be run, environment for
   /// a missing GPU or compiler. Throws Stopped.
@@ -136,12 +131,14 @@ class Oracle {
   /// Runs each of `variants`, a whole text for the file of `original`, on `cases` in order, up to its first
   /// failure. It is far cheaper than `replay` when given many variants at once, such as 100 or more, and a
   /// further case costs little beside compiling again. All are judged by the op of `original`. A pass here
-  /// is no verdict: `verify` gives that. Throws Error only for `original`, a case's text or the machine.
+  /// is no verdict: `verify` gives that. A block that takes some 30 times the steps of a naive kernel is
+  /// taken to hang. The automatic back end is the CPU, unless `original` needs a GPU. Throws Error only for
+  /// `original`, a case's text or the machine.
   std::vector<Screening> screen(const KernelFile& original, std::span<const std::string> variants,
                                 std::span<const std::string> cases, const VerifyOptions& options);
 
-  /// Up to `count` small and varied cases that the kernel takes, the cheapest first, from `options.seed`.
-  /// It compiles and runs nothing.
+  /// Up to `count` small and varied cases that the kernel takes, by dtype and then the cheapest first, from
+  /// `options.seed`. It compiles and runs nothing.
   std::vector<std::string> telling_cases(const KernelFile& kernel, std::size_t count,
                                          const VerifyOptions& options);
 

@@ -33,7 +33,11 @@
 // It is rewritten after preprocessing.
 #define __shared__ __shared__
 
+#ifdef GRITE_CALLS
+#define GRITE_INLINE inline
+#else
 #define GRITE_INLINE inline __attribute__((always_inline, no_sanitize("alignment")))
+#endif
 #define GRITE_EXPORT __attribute__((visibility("default"), externally_visible))
 
 typedef unsigned short ushort;

@@ -10,6 +10,8 @@ namespace {
 
 /// Ample for a tile of any fixed size, and for a block in which each thread does the whole of the work.
 std::int64_t budget_of(const Job& job, const Index& block) {
+  if (device.screening)
+    return static_cast<std::int64_t>(std::min(400e3 + 32 * static_cast<double>(job.work), 1e15));
   constexpr double kAnyBlock = 20e6;
   const double threads = 1.0 * block[0] * block[1] * block[2];
   return static_cast<std::int64_t>(
@@ -54,7 +56,7 @@ void Device::run(Memory::Entry entry, const Job& job) {
 
 void Device::report_endless_loop(Site site) const {
   constexpr std::int64_t kPollsOfAWait = 100'000;
-  if (blocks_remain && polls > kPollsOfAWait) need_gpu("blocks that wait for later blocks");
+  if (!screening && blocks_remain && polls > kPollsOfAWait) need_gpu("blocks that wait for later blocks");
   blame_thread(Fault::hang, "is in a loop that does not end", site);
 }
 

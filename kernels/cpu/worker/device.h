@@ -20,6 +20,8 @@ struct Device {
 
   /// False while the module loads, when its constructors may call hooks.
   bool running = false;
+  /// The module is a batch, whose kernels get few steps.
+  bool screening = false;
   bool tracks_races = false;
   std::int64_t block_budget = 0;
   std::int64_t steps_left = 0;

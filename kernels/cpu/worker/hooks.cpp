@@ -203,6 +203,7 @@ void __ubsan_handle_alignment_assumption(const void*, std::uintptr_t address, st
 }
 
 void __wrap___stack_chk_fail() {
+  resume_point = nullptr;
   blame_thread(Fault::out_of_bounds, "has written past the end of a local array", 0);
 }
 

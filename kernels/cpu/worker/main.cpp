@@ -1,4 +1,5 @@
-// grite-kernel-cpu MODULE [BUFFER ELEMENT_SIZE]...: runs the jobs of a WorkerPool on a compiled candidate.
+// grite-kernel-cpu [--batch] MODULE [BUFFER ELEMENT_SIZE]...: runs the jobs of a WorkerPool on a compiled
+// candidate. For a batch, a job's note is the slot of its kernel.
 
 #include <fmt/format.h>
 
@@ -13,7 +14,22 @@
 namespace grite::kernels::cpu {
 namespace {
 
-void serve(const std::vector<std::string>& arguments) {
+/// In a batch most kernels are wrong, so a fault that was caught before it did harm does not end the process.
+[[gnu::noinline]] void answer(const Job& job) {
+  static std::jmp_buf here;
+  if (setjmp(here) != 0) {  // NOLINT(cert-err52-cpp): a fiber's stack cannot be unwound.
+    device.running = false;
+    device.scheduler.abandon();
+    return;
+  }
+  if (device.screening) resume_point = &here;
+  device.run(device.memory.select(job.note), job);
+  judge().finish();
+}
+
+void serve(std::vector<std::string> arguments) {
+  device.screening = arguments.at(0) == "--batch";
+  if (device.screening) arguments.erase(arguments.begin());
   const std::string& path = arguments.at(0);
   std::vector<BufferName> buffers;
   for (std::size_t i = 1; i + 1 < arguments.size(); i += 2)
@@ -27,15 +43,14 @@ void serve(const std::vector<std::string>& arguments) {
   watch_for_signals();
   confine_for_loading();
 
-  Memory::Entry entry = nullptr;
+  bool loaded = false;
   while (const std::optional<Job> job = judge().next()) {
     // Within a job, so that what a constructor does is the candidate's fault, and under its deadline.
-    if (entry == nullptr) {
-      entry = device.memory.load(path, elf.view(), buffers);
+    if (!std::exchange(loaded, true)) {
+      device.memory.load(path, elf.view(), buffers);
       confine_for_running();
     }
-    device.run(entry, *job);
-    judge().finish();
+    answer(*job);
   }
 }
 

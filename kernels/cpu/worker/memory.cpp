@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/cpu/symbols.h"
-
 namespace grite::kernels::cpu {
 
 constexpr std::size_t kMostArguments = 256;
@@ -44,11 +42,10 @@ std::string Region::describe(std::uintptr_t address) const {
   return fmt::format("byte {} of {}", offset, name);
 }
 
-Memory::Entry Memory::load(const std::string& path, std::string_view elf,
-                           const std::vector<BufferName>& buffers) {
-  void* module = ::dlopen(path.c_str(), RTLD_NOW);
-  void* entry = module != nullptr ? ::dlsym(module, "grite_launch") : nullptr;
-  auto* anchor = entry != nullptr ? static_cast<std::byte*>(::dlsym(module, "grite_anchor")) : nullptr;
+void Memory::load(const std::string& path, std::string_view elf, const std::vector<BufferName>& buffers) {
+  module_ = ::dlopen(path.c_str(), RTLD_NOW);
+  void* entry = module_ != nullptr ? ::dlsym(module_, "grite_launch") : nullptr;
+  auto* anchor = entry != nullptr ? static_cast<std::byte*>(::dlsym(module_, "grite_anchor")) : nullptr;
   if (anchor == nullptr) {
     judge().fail(fmt::format("cannot load the compiled kernel: {}", ::dlerror()),
                  "the cache must be on a file system that lets programs run");
@@ -58,27 +55,42 @@ Memory::Entry Memory::load(const std::string& path, std::string_view elf,
     buffers_.emplace_back(kBufferGuard);
   }
   regions_.push_back(region_at(&grite_dynamic_shared, 0, Region::Kind::shared, "dynamic shared memory"));
-  const std::vector<Symbols::Variable> shared = read_symbols(elf).shared;
-  const auto known = std::ranges::find(shared, "grite_anchor", &Symbols::Variable::name);
-  if (known == shared.end())
+  shared_ = read_symbols(elf).shared;
+  const auto known = std::ranges::find(shared_, "grite_anchor", &Symbols::Variable::name);
+  if (known == shared_.end())
     judge().fail("the compiled kernel has no symbols", "the linker must not strip them");
-  for (const auto& [name, offset, size] : shared) {
-    if (offset != known->offset)
-      regions_.push_back(
-          region_at(anchor - known->offset + offset, size, Region::Kind::shared, "__shared__ " + name));
-  }
+  shared_block_ = anchor - known->offset;
+  shared_.erase(known);
   add_segments(entry);
   for (const Index* index : {&threadIdx, &blockIdx, &blockDim, &gridDim})
     regions_.push_back(region_at(index, sizeof *index, Region::Kind::constant, "a built-in variable"));
   regions_.push_back(region_at(&grite_dims, sizeof grite_dims, Region::Kind::constant, "the dims"));
   regions_.push_back(
       region_at(&grite_buffers, sizeof grite_buffers, Region::Kind::constant, "the arguments"));
-  return reinterpret_cast<Entry>(entry);
+  lasting_regions_ = regions_.size();
 }
 
-void Memory::add_segments(const void* entry) {
+Memory::Entry Memory::select(std::string_view slot) {
+  if (entry_ != nullptr && slot == slot_) return entry_;
+  slot_ = slot;
+  entry_ = reinterpret_cast<Entry>(::dlsym(module_, ("grite_launch" + slot_).c_str()));
+  if (entry_ == nullptr) judge().fail("the compiled kernel has no entry " + slot_);
+  const auto first = static_cast<std::ptrdiff_t>(buffers_.size() + 1);
+  auto at = regions_.erase(
+      regions_.begin() + first,
+      regions_.begin() + first + static_cast<std::ptrdiff_t>(regions_.size() - lasting_regions_));
+  for (const auto& [name, offset, size, owner] : shared_) {
+    if (!slot.empty() && owner && std::to_string(*owner) != slot) continue;
+    at = regions_.insert(
+             at, region_at(shared_block_ + offset, size, Region::Kind::shared, "__shared__ " + name)) +
+         1;
+  }
+  return entry_;
+}
+
+void Memory::add_segments(const void* within) {
   Dl_info info{};
-  ::dladdr(entry, &info);
+  ::dladdr(within, &info);
   auto* base = static_cast<std::byte*>(info.dli_fbase);
   const auto* header = reinterpret_cast<const Elf64_Ehdr*>(base);
   module_begin_ = reinterpret_cast<std::uintptr_t>(base);

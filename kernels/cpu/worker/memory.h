@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/cpu/symbols.h"
 #include "kernels/cpu/worker/access.h"
 #include "kernels/cpu/worker/guarded_pages.h"
 
@@ -20,7 +21,9 @@ class Memory {
   using Entry = void (*)(int launch);
 
   /// Runs the module's constructors. `elf` is the content of the file at `path`.
-  Entry load(const std::string& path, std::string_view elf, const std::vector<BufferName>& buffers);
+  void load(const std::string& path, std::string_view elf, const std::vector<BufferName>& buffers);
+  /// Chooses the kernel that runs next, by the number of its slot. Empty: the module has only one.
+  Entry select(std::string_view slot);
 
   /// Takes a job's buffers and dims in, and puts `__device__` variables back as they were loaded.
   void begin_job(const Job& job);
@@ -50,13 +53,20 @@ class Memory {
   }
 
  private:
-  void add_segments(const void* entry);
+  void add_segments(const void* within);
 
-  /// The buffers, then dynamic shared memory, then the rest.
+  /// The buffers, then dynamic shared memory, the `__shared__` variables of the chosen kernel, and the rest.
   std::vector<Region> regions_;
   std::vector<GuardedPages> buffers_;
   /// Where `__device__` variables are, and their first values.
   std::vector<std::pair<std::byte*, std::vector<std::byte>>> variables_;
+  void* module_ = nullptr;
+  std::vector<Symbols::Variable> shared_;
+  std::byte* shared_block_ = nullptr;
+  /// How many regions are not of `shared_`.
+  std::size_t lasting_regions_ = 0;
+  std::string slot_;
+  Entry entry_ = nullptr;
   std::uintptr_t module_begin_ = 0;
   std::size_t module_size_ = 0;
 };

@@ -23,6 +23,9 @@ class Races {
     if (!suspects_.empty()) judge_suspects();
   }
 
+  /// Forgets the stores of a run that was abandoned.
+  void abandon() { suspects_.clear(); }
+
  private:
   struct Conflict {
     const Region* region;

@@ -6,6 +6,8 @@ namespace grite::kernels::cpu {
 
 Index threadIdx, blockIdx, blockDim, gridDim;  // NOLINT(readability-identifier-naming)
 
+std::jmp_buf* resume_point = nullptr;
+
 WorkerLink& judge() {
   static WorkerLink link;
   return link;
@@ -28,8 +30,13 @@ std::string on_line(Site site) {
 }
 
 void blame_thread(Fault fault, std::string_view what, Site site, std::string_view rest) {
-  judge().trap(fault, fmt::format("thread {} of block {} {}{}{}", format_index(threadIdx, blockDim),
-                                  format_index(blockIdx, gridDim), what, on_line(site), rest));
+  {
+    const std::string message = fmt::format("thread {} of block {} {}{}{}", format_index(threadIdx, blockDim),
+                                            format_index(blockIdx, gridDim), what, on_line(site), rest);
+    if (resume_point == nullptr) judge().trap(fault, message);
+    judge().finish(Trap{fault, message});
+  }
+  std::longjmp(*resume_point, 1);  // NOLINT(cert-err52-cpp): a fiber's stack cannot be unwound.
 }
 
 void need_gpu(std::string_view feature) {

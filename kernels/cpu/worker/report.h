@@ -1,13 +1,15 @@
 #pragma once
 
 #include <array>
+#include <csetjmp>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "kernels/backend/worker_link.h"
 
-// How the worker says what went wrong. A fault ends the process, since its fibers cannot be unwound.
+// How the worker says what went wrong. Its fibers cannot be unwound, so a fault ends the process, or
+// abandons them if there is a `resume_point`.
 
 namespace grite::kernels::cpu {
 
@@ -23,6 +25,9 @@ extern Index threadIdx, blockIdx, blockDim, gridDim;
 
 /// The line to the judge, made on first use.
 WorkerLink& judge();
+
+/// If it is set, `blame_thread` answers the job and jumps there.
+extern std::jmp_buf* resume_point;
 
 /// The index of the element that is `rank`th when x changes fastest.
 Index index_at(std::uint64_t rank, const Index& extent);

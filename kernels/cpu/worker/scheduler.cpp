@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 namespace grite::kernels::cpu {
 namespace {
@@ -20,7 +21,8 @@ struct KeepStack {
 void Scheduler::start_fiber(unsigned rank) {
   // Stacks whose tops differ by whole pages would all compete for the same lines of the cache.
   const std::size_t size = kStackBytes - std::size_t{rank} % 61 * 64;
-  std::byte* bottom = GuardedPages(kStackBytes).resize(kStackBytes);
+  auto* bottom = reinterpret_cast<std::byte*>(threads_[rank].stack);  // NOLINT(*-int-to-ptr)
+  if (bottom == nullptr) bottom = GuardedPages(kStackBytes).resize(kStackBytes);
   context::stack_context stack;
   stack.size = size;
   stack.sp = bottom + size;
@@ -30,8 +32,10 @@ void Scheduler::start_fiber(unsigned rank) {
                      [this, rank](context::fiber&& previous) -> context::fiber {
                        *left_ = std::move(previous);
                        while (true) {
+                         threads_[rank].busy = true;
                          entry_(launch_);
                          races_.settle();
+                         threads_[rank].busy = false;
                          warps_[rank / kWarpSize].live &= ~(1U << rank % kWarpSize);
                          pass_on(threads_[rank].fiber);
                        }
@@ -82,6 +86,18 @@ void Scheduler::run_block() {
     if (std::ranges::none_of(warps_, &Warp::live)) return;
     release_barrier();
   }
+}
+
+void Scheduler::abandon() {
+  // A fiber's destructor would unwind it, so a new one takes its place without that.
+  for (Thread& thread : threads_) {
+    if (std::exchange(thread.busy, false)) std::construct_at(&thread.fiber);
+  }
+  std::construct_at(&home_);
+  for (Warp& warp : warps_) warp = {};
+  batch_ = 0;
+  votes_ = 0;
+  races_.abandon();
 }
 
 void Scheduler::run_warp(unsigned index) {

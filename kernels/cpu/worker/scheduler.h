@@ -22,6 +22,8 @@ class Scheduler {
   /// For blocks of `blockDim`. `backwards`: the last warp goes first.
   void begin_launch(Memory::Entry entry, int launch, bool backwards);
   void run_block();
+  /// After a jump out of `run_block`: forgets the fibers that were under way, and keeps their stacks.
+  void abandon();
 
   // The rest is for the running thread.
 
@@ -47,6 +49,8 @@ class Scheduler {
     /// Where it waits.
     Site site = 0;
     int line = 0;
+    /// It is within the kernel.
+    bool busy = false;
   };
   /// Each live lane is running or in one of the other sets.
   struct Warp {

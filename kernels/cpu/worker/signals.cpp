@@ -4,6 +4,7 @@
 #include <sys/time.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "kernels/cpu/worker/device.h"
@@ -14,7 +15,9 @@
 namespace grite::kernels::cpu {
 namespace {
 
-constexpr int kTickMicroseconds = 50'000;
+int tick_microseconds() {
+  return device.screening ? 4'000 : 50'000;
+}
 
 Site interrupted_site(void* context) {
   [[maybe_unused]] const mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
@@ -29,6 +32,7 @@ Site interrupted_site(void* context) {
 }
 
 void on_fatal_signal(int signal, siginfo_t* info, void* context) {
+  resume_point = nullptr;
   const Site site = interrupted_site(context);
   const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
   switch (signal) {
@@ -53,7 +57,7 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
 /// Ticks count this process's time in user mode, so a busy machine does not hasten them.
 void on_tick(int, siginfo_t*, void* context) {
   // A step takes about a twentieth of this, and a sound thread is never long without one.
-  constexpr std::int64_t kStepsPerTick = kTickMicroseconds * 5;
+  const std::int64_t steps_per_tick = std::int64_t{tick_microseconds()} * 5;
   static std::uint64_t block = 0;
   static std::int64_t steps_left = 0;
   static std::int64_t ticks = 0;
@@ -61,9 +65,10 @@ void on_tick(int, siginfo_t*, void* context) {
   if (!device.running) return;
   if (std::exchange(block, device.blocks_begun) != device.blocks_begun) ticks = idle_ticks = 0;
   if (std::exchange(steps_left, device.steps_left) != device.steps_left) idle_ticks = 0;
-  const std::int64_t most_ticks = device.block_budget / kStepsPerTick;
-  if (++ticks > most_ticks || ++idle_ticks > most_ticks / 10)
-    device.report_endless_loop(interrupted_site(context));
+  const std::int64_t most_ticks = device.block_budget / steps_per_tick;
+  if (++ticks <= most_ticks && ++idle_ticks <= std::max<std::int64_t>(most_ticks / 10, 4)) return;
+  resume_point = nullptr;
+  device.report_endless_loop(interrupted_site(context));
 }
 
 void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
@@ -83,7 +88,7 @@ void watch_for_signals() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGFPE, SIGSYS, SIGXCPU})
     handle(signal, on_fatal_signal);
   handle(SIGVTALRM, on_tick);
-  const itimerval timer{{0, kTickMicroseconds}, {0, kTickMicroseconds}};
+  const itimerval timer{{0, tick_microseconds()}, {0, tick_microseconds()}};
   ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
