@@ -50,8 +50,8 @@ Symbols read_symbols(std::string_view elf) {
       } else if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_size > 0) {
         const std::string scoped = demangle(name);
         symbols.shared.push_back({scoped.substr(scoped.rfind(':') + 1), symbol.st_value, symbol.st_size});
-        if (const std::size_t at = name.find(kSlotPrefix); at != std::string::npos)
-          symbols.shared.back().slot = std::strtoul(name.c_str() + at + kSlotPrefix.size(), nullptr, 10);
+        if (const std::size_t at = scoped.find(kSlotPrefix); at != std::string::npos)
+          symbols.shared.back().slot = std::strtoul(scoped.c_str() + at + kSlotPrefix.size(), nullptr, 10);
       }
     }
   }
