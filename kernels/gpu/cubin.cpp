@@ -11,6 +11,7 @@
 #include "kernels/backend/worker.h"
 #include "kernels/gpu/prelude.h"
 #include "kernels/gpu/protocol.h"
+#include "kernels/gpu/race_protocol.h"
 
 namespace grite::kernels::gpu {
 namespace {
@@ -27,6 +28,51 @@ constexpr std::string_view kKernelsAsFunctions = R"cuda(
 #define __maxnreg__(...)
 #define __grid_constant__
 )cuda";
+
+/// For kernels that stay as they are written: an entry converts the arguments as a launch would, and stores
+/// their size and then their bytes, laid out as the kernel takes them.
+constexpr std::string_view kArgumentPacker = R"cuda(
+template <class... P> struct GritePacker {
+  char* to;
+  __device__ void operator()(P... p) const {
+    size_t at = 0;
+    ((at = (at + alignof(P) - 1) / alignof(P) * alignof(P), memcpy(to + 8 + at, (const void*)&p, sizeof(P)),
+      at += sizeof(P)), ...);
+    *(size_t*)to = at;
+  }
+};
+template <class... P> __device__ GritePacker<P...> grite_packer_for(void (*)(P...));
+)cuda";
+
+constexpr std::string_view kProbes = R"cuda(
+template <class Word>
+__device__ void gather(void* to, const void* from, const int* picks, size_t row_bytes, size_t rows) {
+  const size_t width = row_bytes / sizeof(Word);
+  for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * width; i += gridDim.x * blockDim.x)
+    ((Word*)to)[i] = ((const Word*)from)[(rows > 1 ? picks[i / width] : 0) * width + i % width];
+}
+extern "C" __global__ void grite_gather(void* to, const void* from, const int* picks, size_t row_bytes, size_t rows) {
+  if (row_bytes % 16 == 0) gather<uint4>(to, from, picks, row_bytes, rows);
+  else gather<char>(to, from, picks, row_bytes, rows);
+}
+extern "C" __global__ void grite_copy(uint4* __restrict__ to, const uint4* __restrict__ from) {
+  const size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  to[i] = from[i];
+}
+extern "C" __global__ void grite_multiply(float* to) {
+  float x[8];
+  for (int j = 0; j < 8; ++j) x[j] = threadIdx.x + j;
+  const float step = blockIdx.x;
+#pragma unroll 64
+  for (int i = 0; i < MULTIPLY_ADDS / 8; ++i) {
+#pragma unroll
+    for (int j = 0; j < 8; ++j) x[j] = fmaf(x[j], 0.999f, step);
+  }
+  to[blockIdx.x * blockDim.x + threadIdx.x] = x[0] + x[1] + x[2] + x[3] + x[4] + x[5] + x[6] + x[7];
+}
+)cuda";
+
+enum class Form : std::uint8_t { function, as_written };
 
 bool mentions(const KernelFile& kernel, std::string_view word) {
   const auto has = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
@@ -76,7 +122,7 @@ std::string line_directive(int line, std::string_view file) {
   return text + "\"\n";
 }
 
-std::string entries(const KernelFile& kernel, const Signature& signature, Element dtype) {
+std::string entries(const KernelFile& kernel, const Signature& signature, Element dtype, Form form) {
   std::string text = "\n";
   std::vector<std::string> parameters;
   const auto add = [&](std::string_view type, const std::string& name) {
@@ -86,23 +132,30 @@ std::string entries(const KernelFile& kernel, const Signature& signature, Elemen
   for (const std::string& dim : signature.dims) add("int", dim);
   for (const auto& buffer : signature.buffers)
     add(fmt::format("{}*", cuda_type_of(buffer.element.value_or(dtype))), buffer.name);
+  if (form == Form::as_written) add("char*", "grite_packed");
   for (std::size_t i = 0; i < kernel.launches.size(); ++i) {
     const Launch& launch = kernel.launches[i];
     text += line_directive(launch.line, kernel.name);
     text += fmt::format("extern \"C\" __attribute__((global, launch_bounds({}))) void {}({}) {{",
                         most_threads(launch, kernel.constants, signature), entry_name(i),
                         fmt::join(parameters, ", "));
-    text += line_directive(launch.line, kernel.name) +
-            fmt::format("{}({});\n}}\n", launch.callee, launch.arguments);
+    const std::string callee =
+        form == Form::function
+            ? launch.callee
+            : fmt::format("decltype(grite_packer_for(&{})){{grite_packed}}", launch.callee);
+    text += line_directive(launch.line, kernel.name) + fmt::format("{}({});\n}}\n", callee, launch.arguments);
   }
   return text;
 }
 
-std::vector<std::string> compiler_options(const Target& target, const KernelFile& kernel) {
+std::string architecture_option(const Target& target) {
   constexpr int kFirstWithOwnInstructions = 90;
-  std::vector<std::string> options{fmt::format("-arch=sm_{}{}", target.architecture,
-                                               target.architecture >= kFirstWithOwnInstructions ? "a" : ""),
-                                   "-std=c++20", "-default-device", "-w",
+  return fmt::format("-arch=sm_{}{}", target.architecture,
+                     target.architecture >= kFirstWithOwnInstructions ? "a" : "");
+}
+
+std::vector<std::string> compiler_options(const Target& target, const KernelFile& kernel) {
+  std::vector<std::string> options{architecture_option(target), "-std=c++20", "-default-device", "-w",
                                    "-I" + kernel.path.parent_path().native()};
   for (const auto& folder : kernel.include_dirs) options.push_back("-I" + folder.native());
   for (const auto& folder : target.toolkit.include_dirs) options.push_back("-I" + folder.native());
@@ -145,18 +198,9 @@ void check_compiled(const ProcessResult& result) {
                                                     result.status));
 }
 
-}  // namespace
-
-std::filesystem::path compile_cubin(const Host& host, const Target& target, const KernelFile& kernel,
-                                    const Signature& signature, Element dtype) {
-  const std::string source =
-      fmt::format("{}{}typedef {} scalar_t;{}{}{}{}\n{}", prelude(),
-                  narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
-                  cuda_type_of(dtype), kKernelsAsFunctions, definitions(kernel),
-                  line_directive(1, kernel.name), kernel.source, entries(kernel, signature, dtype));
-  const std::vector<std::string> options = compiler_options(target, kernel);
+std::filesystem::path compile_source(const Host& host, const Target& target, const std::string& source,
+                                     const std::vector<std::string>& options, std::string_view kernel_hash) {
   const std::filesystem::path& nvrtc = target.toolkit.nvrtc;
-  const std::string kernel_hash = content_hash(kernel);
   const std::string nvrtc_stamp = std::to_string(stamp_file(nvrtc).changed_ns);
   std::vector<std::string_view> key{source, kernel_hash, nvrtc.native(), nvrtc_stamp};
   key.insert(key.end(), options.begin(), options.end());
@@ -169,6 +213,38 @@ std::filesystem::path compile_cubin(const Host& host, const Target& target, cons
     argv.insert(argv.end(), options.begin(), options.end());
     check_compiled(run_limited(host.env, argv, output.parent_path()));
   });
+}
+
+std::filesystem::path compile_as(Form form, const Host& host, const Target& target, const KernelFile& kernel,
+                                 const Signature& signature, Element dtype) {
+  const std::string source = fmt::format(
+      "{}{}typedef {} scalar_t;{}{}{}{}\n{}", prelude(),
+      narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()), cuda_type_of(dtype),
+      form == Form::function ? kKernelsAsFunctions : kArgumentPacker, definitions(kernel),
+      line_directive(1, kernel.name), kernel.source, entries(kernel, signature, dtype, form));
+  std::vector<std::string> options = compiler_options(target, kernel);
+  if (form == Form::as_written) {
+    for (const Launch& launch : kernel.launches)
+      options.push_back(fmt::format("{}&{}", kNameOption, launch.callee));
+  }
+  return compile_source(host, target, source, options, content_hash(kernel));
+}
+
+}  // namespace
+
+std::filesystem::path compile_cubin(const Host& host, const Target& target, const KernelFile& kernel,
+                                    const Signature& signature, Element dtype) {
+  return compile_as(Form::function, host, target, kernel, signature, dtype);
+}
+
+std::filesystem::path compile_as_written(const Host& host, const Target& target, const KernelFile& kernel,
+                                         const Signature& signature, Element dtype) {
+  return compile_as(Form::as_written, host, target, kernel, signature, dtype);
+}
+
+std::filesystem::path compile_probes(const Host& host, const Target& target) {
+  return compile_source(host, target, fmt::format("#define MULTIPLY_ADDS {}{}", kProbeMultiplyAdds, kProbes),
+                        {architecture_option(target)}, "");
 }
 
 }  // namespace grite::kernels::gpu

@@ -18,4 +18,14 @@ struct Target {
 std::filesystem::path compile_cubin(const Host& host, const Target& target, const KernelFile& kernel,
                                     const Signature& signature, Element dtype);
 
+/// The same with each `__global__` left as it is, launch bounds and all. The file starts with the line of
+/// kNameOption, and each entry takes one more pointer, at which it stores the size and bytes of its kernel's
+/// arguments. It also throws CompileError where a launch leaves the compiler to pick an overload, a template
+/// argument or a default argument.
+std::filesystem::path compile_as_written(const Host& host, const Target& target, const KernelFile& kernel,
+                                         const Signature& signature, Element dtype);
+
+/// The kernels with which a race lays out its inputs and measures the card's peaks.
+std::filesystem::path compile_probes(const Host& host, const Target& target);
+
 }  // namespace grite::kernels::gpu

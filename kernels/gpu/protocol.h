@@ -17,8 +17,8 @@ namespace grite::kernels::gpu {
 constexpr std::string_view kWorker = "grite-kernel-gpu";
 constexpr const char* kDriverLibrary = "libcuda.so.1";
 
-/// A job with an empty note asks for this, in its one buffer. Any other note is the path of a CUBIN and then
-/// the name of each buffer, with a zero byte before each name.
+/// A job with an empty note asks for this, in its one buffer. race_protocol.h has another job. Any other note
+/// is the path of a CUBIN and then the name of each buffer, with a zero byte before each name.
 struct Card {
   /// 90 for compute capability 9.0.
   int architecture = 0;
@@ -29,6 +29,13 @@ struct Card {
 inline std::string entry_name(std::size_t index) {
   return "grite_launch_" + std::to_string(index);
 }
+
+/// Among the options of `compile`: this and an expression that names a `__global__`. The output then starts
+/// with a line that has the symbol of each, after a space.
+constexpr std::string_view kNameOption = "--name=";
+
+/// The worker keeps a kernel's deadline itself. This is for a driver that is stuck.
+constexpr Duration kDriverPatience{60'000};
 
 /// Long enough for a single GPU thread to do all of the work.
 constexpr Duration deadline_for(std::uint64_t work) {

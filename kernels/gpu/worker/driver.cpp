@@ -9,6 +9,9 @@ namespace {
 constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
 constexpr int kMostSharedBytesOfCard = 97;
+constexpr int kMultiprocessors = 16;
+constexpr int kL2Bytes = 38;
+constexpr int kMostThreadsOfFunction = 0;
 constexpr int kStaticSharedBytes = 1;
 constexpr int kMostDynamicSharedBytes = 8;
 
@@ -83,24 +86,85 @@ void Driver::download(std::span<std::byte> to, DeviceAddress from) const {
 
 void Driver::launch(Module module, const std::string& entry, const Geometry& geometry,
                     void** arguments) const {
-  void* function = nullptr;
-  call("cuModuleGetFunction", &function, module, entry.c_str());
-  if (geometry.shared_bytes > 0) {
-    int fixed = 0;
-    call("cuFuncGetAttribute", &fixed, kStaticSharedBytes, function);
-    const std::int64_t wanted = std::int64_t{fixed} + geometry.shared_bytes;
-    if (const int most = attribute(kMostSharedBytesOfCard); wanted > most) {
-      throw Error(
-          Exit::environment,
-          fmt::format("the launch needs {} bytes of shared memory, and this GPU has {}", wanted, most),
-          "narrow the shapes with a `// requires:` line");
-    }
-    call("cuFuncSetAttribute", function, kMostDynamicSharedBytes, static_cast<int>(geometry.shared_bytes));
+  Function function = find(module, entry);
+  reserve_shared(function, geometry.shared_bytes);
+  start(function, geometry, arguments);
+  call("cuCtxSynchronize");
+}
+
+Function Driver::find(Module module, const std::string& symbol) const {
+  Function function = nullptr;
+  call("cuModuleGetFunction", &function, module, symbol.c_str());
+  return function;
+}
+
+int Driver::most_threads(Function function) const {
+  int threads = 0;
+  call("cuFuncGetAttribute", &threads, kMostThreadsOfFunction, function);
+  return threads;
+}
+
+void Driver::reserve_shared(Function function, std::uint32_t bytes) const {
+  if (bytes == 0) return;
+  int fixed = 0;
+  call("cuFuncGetAttribute", &fixed, kStaticSharedBytes, function);
+  const std::int64_t wanted = std::int64_t{fixed} + bytes;
+  if (const int most = attribute(kMostSharedBytesOfCard); wanted > most) {
+    throw Error(Exit::environment,
+                fmt::format("the launch needs {} bytes of shared memory, and this GPU has {}", wanted, most),
+                "narrow the shapes with a `// requires:` line");
   }
+  call("cuFuncSetAttribute", function, kMostDynamicSharedBytes, static_cast<int>(bytes));
+}
+
+std::size_t Driver::l2_bytes() const {
+  return attribute(kL2Bytes);
+}
+
+std::uint32_t Driver::multiprocessors() const {
+  return attribute(kMultiprocessors);
+}
+
+void Driver::start(Function function, const Geometry& geometry, void** arguments) const {
   const auto& [grid, block, shared_bytes] = geometry;
   call("cuLaunchKernel", function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
        static_cast<void*>(nullptr), arguments, static_cast<void**>(nullptr));
-  call("cuCtxSynchronize");
+}
+
+void Driver::start_packed(Function function, const Geometry& geometry, std::span<std::byte> arguments) const {
+  // CU_LAUNCH_PARAM_BUFFER_POINTER, _BUFFER_SIZE and _END, with their values.
+  const std::size_t size = arguments.size();
+  std::array<std::uintptr_t, 5> extra{1, reinterpret_cast<std::uintptr_t>(arguments.data()), 2,
+                                      reinterpret_cast<std::uintptr_t>(&size), 0};
+  const auto& [grid, block, shared_bytes] = geometry;
+  call("cuLaunchKernel", function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
+       static_cast<void*>(nullptr), static_cast<void**>(nullptr),
+       size == 0 ? nullptr : reinterpret_cast<void**>(extra.data()));
+}
+
+void Driver::start_copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) const {
+  call("cuMemcpyDtoDAsync_v2", to, from, bytes, static_cast<void*>(nullptr));
+}
+
+void Driver::record(Event event) const {
+  call("cuEventRecord", event, static_cast<void*>(nullptr));
+}
+
+Event Driver::create_event() const {
+  Event event = nullptr;
+  call("cuEventCreate", &event, 0U);
+  return event;
+}
+
+void Driver::destroy(Event event) const {
+  call("cuEventDestroy_v2", event);
+}
+
+float Driver::microseconds(Event from, Event to) const {
+  call("cuEventSynchronize", to);
+  float milliseconds = 0;
+  call("cuEventElapsedTime", &milliseconds, from, to);
+  return milliseconds * 1000;
 }
 
 void Driver::check(int status, const char* function) const {

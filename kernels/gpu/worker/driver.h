@@ -14,6 +14,8 @@ namespace grite::kernels::gpu {
 
 using DeviceAddress = std::uint64_t;
 using Module = struct ModuleHandle*;
+using Function = struct FunctionHandle*;
+using Event = struct EventHandle*;
 
 /// The kernel made the card fault. The driver is of no more use in this process.
 class DeviceFault : public std::runtime_error {
@@ -45,6 +47,25 @@ class Driver {
 
   /// Returns when the kernel has ended.
   void launch(Module module, const std::string& entry, const Geometry& geometry, void** arguments) const;
+
+  Function find(Module module, const std::string& symbol) const;
+  /// The largest block that its registers and its launch bounds allow.
+  int most_threads(Function function) const;
+  /// Must precede a launch that has dynamic shared memory.
+  void reserve_shared(Function function, std::uint32_t bytes) const;
+  std::size_t l2_bytes() const;
+  std::uint32_t multiprocessors() const;
+
+  // These return at once, and the card does them in order.
+  void start(Function function, const Geometry& geometry, void** arguments) const;
+  void start_packed(Function function, const Geometry& geometry, std::span<std::byte> arguments) const;
+  void start_copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) const;
+  void record(Event event) const;
+
+  Event create_event() const;
+  void destroy(Event event) const;
+  /// Waits for `to`.
+  float microseconds(Event from, Event to) const;
 
  private:
   /// The arguments' types must be exactly those of the driver's function.

@@ -4,6 +4,7 @@
 
 #include "grite/os/file.h"
 #include "kernels/gpu/prelude.h"
+#include "kernels/gpu/protocol.h"
 #include "kernels/gpu/shared_library.h"
 
 namespace grite::kernels::gpu {
@@ -34,6 +35,28 @@ void* create_program(const SharedLibrary& nvrtc, const std::filesystem::path& so
   return program;
 }
 
+/// Takes the expressions of kNameOption out of `options`.
+std::vector<const char*> take_names(std::vector<const char*>& options) {
+  const auto is_name = [](std::string_view option) { return option.starts_with(kNameOption); };
+  std::vector<const char*> names;
+  for (const char* option : options) {
+    if (is_name(option)) names.push_back(option + kNameOption.size());
+  }
+  std::erase_if(options, is_name);
+  return names;
+}
+
+std::string symbol_line(const SharedLibrary& nvrtc, void* program, const std::vector<const char*>& names) {
+  std::string line;
+  for (const char* name : names) {
+    const char* symbol = nullptr;
+    if (nvrtc.find<int(void*, const char*, const char**)>("nvrtcGetLoweredName")(program, name, &symbol) != 0)
+      throw Error(Exit::bad_input, fmt::format("{} is no kernel", name));
+    line += fmt::format(" {}", symbol);
+  }
+  return names.empty() ? line : line + '\n';
+}
+
 }  // namespace
 
 void run_nvrtc(const std::filesystem::path& library, const std::filesystem::path& source,
@@ -49,9 +72,12 @@ void run_nvrtc(const std::filesystem::path& library, const std::filesystem::path
   if (std::pair(major, minor) >= std::pair(12, 9)) options.push_back("--no-cache");
 
   void* program = create_program(nvrtc, source);
+  const std::vector<const char*> names = take_names(options);
+  for (const char* name : names) nvrtc.find<int(void*, const char*)>("nvrtcAddNameExpression")(program, name);
   const int status = nvrtc.find<int(void*, int, const char* const*)>("nvrtcCompileProgram")(
       program, static_cast<int>(options.size()), options.data());
-  if (status == 0) return replace_file(cubin, fetch(nvrtc, program, "nvrtcGetCUBIN"));
+  if (status == 0)
+    return replace_file(cubin, symbol_line(nvrtc, program, names) + fetch(nvrtc, program, "nvrtcGetCUBIN"));
   std::string log = fetch(nvrtc, program, "nvrtcGetProgramLog");
   std::erase(log, '\0');
   if (status == kCompilationFailed) throw Error(Exit::bad_input, log);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include <csignal>
 #include <cstring>
 #include <map>
 
@@ -11,34 +10,13 @@
 #include "grite/os/file.h"
 #include "kernels/backend/worker_link.h"
 #include "kernels/gpu/arena.h"
+#include "kernels/gpu/race_protocol.h"
+#include "kernels/gpu/worker/deadline.h"
 #include "kernels/gpu/worker/driver.h"
+#include "kernels/gpu/worker/race.h"
 
 namespace grite::kernels::gpu {
 namespace {
-
-/// Reports a hang and ends the process, and with it the kernel, unless it is destroyed in time. It is kept
-/// here, and not by the pool, so that the time for opening the context and loading code does not count.
-class Deadline {
- public:
-  Deadline(const WorkerLink& link, Duration limit)
-      : link_(link), message_("the kernel did not finish within " + format_duration(limit)) {
-    running() = this;
-    std::signal(SIGALRM, [](int) { running()->link_.trap(Fault::hang, running()->message_); });
-    ::alarm(static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(limit).count()));
-  }
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
-  ~Deadline() { ::alarm(0); }
-
- private:
-  static const Deadline*& running() {
-    static const Deadline* deadline = nullptr;
-    return deadline;
-  }
-
-  const WorkerLink& link_;
-  std::string message_;
-};
 
 /// Loaded CUBINs. One that has `__device__` variables is loaded afresh each time, so that no run sees
 /// another's.
@@ -152,6 +130,9 @@ void serve() {
         // The judge now compiles, while the context opens.
         link.finish();
         driver.open_context();
+      } else if (split(job->note, '\0').at(0) == kRaceNote) {
+        driver.open_context();
+        link.finish(run_race(link, driver, *job));
       } else {
         driver.open_context();
         link.finish(runner.run(*job));
