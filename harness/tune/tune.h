@@ -8,7 +8,8 @@ namespace grite::harness {
 
 /// A candidate's speed beside the incumbent's, from interleaved timing on a GPU.
 struct Contest {
-  /// It is quicker beyond noise.
+  /// In the incumbent's first dtype it is quicker beyond noise, and by 2% or more. In no other is it over 2%
+  /// slower, and in all it is right at the timed shape.
   bool won = false;
   /// One line with both times, the interval of their ratio, the card, and the share of its measured peak.
   std::string summary;
@@ -20,7 +21,8 @@ struct Contest {
   double candidate_share = 0;
 };
 
-/// Throws Error (environment) without a GPU. It does not judge whether either kernel is right.
+/// Throws Error (environment) without a GPU. It checks results at the timed shape alone, which is no
+/// verdict. Throws Error (bad input) if the incumbent is wrong at every large shape, and Stopped.
 Contest contest(const kernels::KernelFile& incumbent, const kernels::KernelFile& candidate,
                 kernels::Oracle& oracle, const kernels::VerifyOptions& options);
 
