@@ -73,8 +73,8 @@ TEST_F(Timed, SampledRowsAreJudgedByTheRoundsOwnInputs) {
   std::vector<float> out;
   for (const std::int32_t row : rows) {
     for (std::size_t h = 0; h < 4096; ++h)
-      out.push_back(std::max(
-          0.0, load(Element::f32, workload.parts()[0].input.data(), (workload.picks()[row + 2] * 4096) + h)));
+      out.push_back(static_cast<float>(std::max(0.0, load(Element::f32, workload.parts()[0].input.data(),
+                                                          (workload.picks()[row + 2] * 4096) + h))));
   }
   EXPECT_EQ(workload.find_wrong(1, rows, 2, std::as_bytes(std::span(out))), "");
   EXPECT_NE(workload.find_wrong(1, rows, 3, std::as_bytes(std::span(out))), "");
