@@ -44,7 +44,7 @@ std::vector<T> picked_rows(const std::vector<T>& values, std::size_t distinct, s
   const std::size_t width = values.size() / distinct;
   std::vector<T> picked(rows * width);
   for (std::size_t i = 0; i < picked.size(); ++i)
-    picked[i] = values[(((rows - (i / width)) % distinct) * width) + (i % width)];
+    picked[i] = values[(((rows - 1 - (i / width)) % distinct) * width) + (i % width)];
   return picked;
 }
 
