@@ -1,15 +1,11 @@
 #include "grite/base/error.h"
-#include "harness/tune/tune.h"
+#include "harness/search/search.h"
 
 namespace grite::harness {
 
 [[gnu::weak]] SearchResult mend(const kernels::KernelFile&, const Memory&, kernels::Oracle&,
                                 const SearchOptions&) {
   throw Error(Exit::environment, "this build has no search");
-}
-[[gnu::weak]] SearchResult tune(const kernels::KernelFile&, const Memory&, kernels::Oracle&,
-                                const SearchOptions&) {
-  throw Error(Exit::environment, "this build has no tuner");
 }
 
 }  // namespace grite::harness
