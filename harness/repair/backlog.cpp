@@ -98,6 +98,8 @@ void Backlog::adopt(const Survey& kernels) {
   const std::string own_id = repository_.grite({"init"}).at("actor_id");
   const Json listed = repository_.grite({"task", "list", "--state", "all", "--label", plan_.label});
   const std::string tip = branch_.tip();
+  // Nothing is withdrawn until nothing can be refused.
+  std::vector<std::pair<RepairTask, bool>> outdated;
   for (const Json& row : listed.at("tasks")) {
     throw_if_interrupted();
     const Json shown = repository_.grite({"task", "show", row.at("id")});
@@ -121,10 +123,20 @@ void Backlog::adopt(const Survey& kernels) {
       if (!is_new && place->second.task.closed && !task->closed) place->second = {*task};
       continue;
     }
-    withdraw(*task, fmt::format("Out of date: the file, or what judges it, is another at {:.12}", base_));
+    const bool landed = kernels.contains(path) && object_at(repository_, tip, path) != original;
+    if (landed && task->check != check_) {
+      throw Error(Exit::conflict,
+                  fmt::format("the branch {} has a fix of {} that the check {} judged, and this run's is {}",
+                              branch_.name(), path, task->check, check_),
+                  "resume with the same --check, merge the branch first, or name another with --branch");
+    }
+    outdated.emplace_back(*task, landed);
+  }
+  for (const auto& [task, landed] : outdated) {
+    withdraw(task, fmt::format("Out of date: the file, or what judges it, has changed as of {:.12}", base_));
     // A fix that is on the branch must pass again.
-    if (kernels.contains(path) && object_at(repository_, tip, path) != original && !tickets_.contains(path))
-      tickets_[path].task.id = create(path, task->report, false);
+    const std::string& path = task.original.path;
+    if (landed && !tickets_.contains(path)) tickets_[path].task.id = create(path, task.report, false);
   }
 }
 

@@ -42,6 +42,15 @@ void render_skips(const Json& skips, Page& page) {
   }
 }
 
+std::string effort_text(const Json& result) {
+  const std::string time = format_duration(Duration(result.at("duration_ms").get<std::int64_t>()));
+  if (result.at("agents") == 0) return fmt::format("It took {}.", time);
+  return fmt::format(
+      "{}{} by {}, in {}.", counted(result.at("attempts"), "attempt"),
+      result.at("candidates") == 0 ? "" : " and " + counted(result.at("candidates"), "candidate"),
+      counted(result.at("agents"), "agent"), time);
+}
+
 void render_run_findings(const Json& result, Page& page) {
   constexpr std::size_t kMostShown = 10;
   const Json& findings = result.at("findings");
@@ -118,11 +127,8 @@ void render_summary(const Json& result, Page& page) {
       optimize
           ? fmt::format("{} made faster, {} not", count("fixed"), count("unfixed"))
           : fmt::format("{} right, {} fixed, {} unfixed", count("passed"), count("fixed"), count("unfixed"));
-  page.line(
-      {{fmt::format("{}: {}, {} skipped.", kernels, outcome, count("skipped")), Style::bold},
-       {fmt::format(" {} and {} by {}, in {}.", counted(result.at("attempts"), "attempt"),
-                    counted(result.at("candidates"), "candidate"), counted(result.at("agents"), "agent"),
-                    format_duration(Duration(result.at("duration_ms").get<std::int64_t>())))}});
+  page.line({{fmt::format("{}: {}, {} skipped.", kernels, outcome, count("skipped")), Style::bold},
+             {" " + effort_text(result)}});
   render_run_findings(result, page);
   if (count("fixed") == 0) return;
   const std::string branch = shell_word(result.at("branch").get<std::string>());
