@@ -13,14 +13,16 @@ namespace grite::harness {
 
 struct SearchOptions {
   kernels::VerifyOptions verify;
-  /// The most candidates to run. A later search with the same memory goes on where this one stopped.
-  std::size_t candidates = 1000;
+  /// The most candidates to run; fewer, if many get as far as a full verdict and fail it. A later search with
+  /// the same memory goes on where this one stopped.
+  std::size_t candidates = 600;
   /// Asked between batches, if set. True ends the search with what it has.
   std::function<bool()> should_stop;
 };
 
 struct SearchResult {
-  /// The whole text of the file as it should be, if a candidate passed.
+  /// The whole text of the file as it should be, if a candidate passed. It keeps the encoding and the line
+  /// ends of the file at the kernel's path.
   std::optional<std::string> source;
   /// How many candidates were run.
   std::size_t candidates = 0;
@@ -28,10 +30,14 @@ struct SearchResult {
   bool exhausted = false;
   /// For the log: what was ruled out, and last any pair that was accepted. `file` is left empty.
   std::vector<Attempt> attempts;
+  /// What was wrong. Absent if the kernel passes as it is, which leaves the search exhausted, or if the
+  /// search was stopped before that was known.
+  std::optional<kernels::Failure> failure;
 };
 
-/// Searches edits of a kernel that fails for one that the oracle passes. It reads only `kernel`, the oracle's
-/// verdicts and `memory`, and leaves alone the header lines that state what the kernel must do.
+/// Searches edits of a kernel that fails for one that the oracle passes. It reads only `kernel`, its op's
+/// definition, the oracle's verdicts and `memory`, and leaves alone the header lines that state what the
+/// kernel must do.
 SearchResult mend(const kernels::KernelFile& kernel, const Memory& memory, kernels::Oracle& oracle,
                   const SearchOptions& options);
 

@@ -1,4 +1,5 @@
 #include "kernels/ops/compiled_op.h"
+#include "kernels/ops/definition.h"
 
 namespace grite::kernels::bounded {
 namespace {
@@ -21,6 +22,13 @@ std::vector<std::string> builtin_op_names() {
   std::vector<std::string> names;
   for (const bounded::Builtin& builtin : bounded::kBuiltins) names.emplace_back(builtin.name);
   return names;
+}
+
+std::string_view builtin_op_definition(std::string_view name) {
+  for (const bounded::Builtin& builtin : bounded::kBuiltins) {
+    if (builtin.name == name) return builtin.source;
+  }
+  return {};
 }
 
 std::shared_ptr<const Op> builtin_op(std::string_view name) {

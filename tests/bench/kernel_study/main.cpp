@@ -20,6 +20,8 @@ int run_study(int argc, char** argv) {
   std::size_t seeds = 20;
   std::size_t probes = 200;
   std::optional<std::size_t> sample;
+  std::size_t count = 50;
+  std::uint64_t seed = 1;
   bool mended = false;
   bool one_cache = false;
 
@@ -40,6 +42,10 @@ int run_study(int argc, char** argv) {
   CLI::App* mutating = app.add_subcommand("mutate", "Count the single-token mutants that the oracle kills");
   mutating->add_option("--sample", sample, "Only so many mutants, chosen at random");
   mutating->add_option("--probes", probes, "Cases a dtype that compare a survivor with its original");
+  CLI::App* searching = app.add_subcommand("search", "Count the failing mutants that the search mends");
+  searching->add_option("--count", count, "How many mutants")->check(CLI::PositiveNumber);
+  searching->add_option("--seed", seed, "Picks the mutants");
+  CLI::App* mending = app.add_subcommand("mend", "Count the wrong kernels that the search mends");
   CLI11_PARSE(app, argc, argv);
 
   study.kernels = read_manifest(corpus);
@@ -50,9 +56,11 @@ int run_study(int argc, char** argv) {
   make_directories(study.host.cache, 0700);
   study.build = content_hash({read_file(self)});
 
-  const bool met = *sweeping ? sweep(study, seeds, mended)
-                   : *timing ? speed(study, std::filesystem::absolute(grite), one_cache)
-                             : mutate(study, sample, probes);
+  const bool met = *sweeping    ? sweep(study, seeds, mended)
+                   : *searching ? search_mutants(study, count, seed)
+                   : *mending   ? search_corpus(study)
+                   : *timing    ? speed(study, std::filesystem::absolute(grite), one_cache)
+                                : mutate(study, sample, probes);
   return static_cast<int>(met ? Exit::ok : Exit::check_failed);
 }
 

@@ -53,4 +53,11 @@ bool speed(const Study& study, const std::filesystem::path& grite, bool one_cach
 /// its original on `probes` cases a dtype.
 bool mutate(const Study& study, std::optional<std::size_t> sample, std::size_t probes);
 
+/// The search on `count` seeded mutants of the correct kernels that compile and fail: each with no memory,
+/// and with the fixes of the mutants before it.
+bool search_mutants(const Study& study, std::size_t count, std::uint64_t seed);
+
+/// The search on each wrong kernel, with no memory.
+bool search_corpus(const Study& study);
+
 }  // namespace grite::kernels
