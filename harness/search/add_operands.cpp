@@ -99,7 +99,8 @@ void add_operands(Draft& draft) {
     if (term.form == Form::assignment || term.form == Form::group || is_discarded || code.is_target(term) ||
         among(code.op(term), "++ --"))
       continue;
-    const Term* parent = term.parent;
+    const bool is_grouped = term.parent != nullptr && term.parent->form == Form::group;
+    const Term* parent = is_grouped ? term.parent->parent : term.parent;
     const bool is_operand =
         parent != nullptr && ((parent->form == Form::binary && code.binding(*parent) > kComparing) ||
                               parent->form == Form::prefix);
