@@ -78,6 +78,25 @@ Audit audit(const Workplace& place, const Json& shown, const std::string& tip, c
   return result;
 }
 
+std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, const std::string& branch,
+                                    const PinnedCheck& pin) {
+  const std::string trailer =
+      fmt::format("--grep={}: {}", kTaskTrailer, shown.at("task").at("id").get<std::string>());
+  std::string commits =
+      place.try_git({"rev-list", "--walk-reflogs", trailer, "refs/heads/" + branch, "--"}).out;
+  for (const Json& event : shown.at("events")) {
+    if (event.at("kind") == "verification" && event.at("data").value("passed", false))
+      commits += event.at("data").value("commit", "") + "\n";
+  }
+  for (const std::string_view line : split(commits, '\n')) {
+    std::string commit(line);
+    if (!parse_original(commit + ":any") || !place.try_git({"cat-file", "-e", commit + "^{commit}"}).ok())
+      continue;
+    if (audit(place, shown, commit, pin).backed()) return commit;
+  }
+  return std::nullopt;
+}
+
 void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::string& fault) {
   if (task.check_changed)
     place.grite({"task", "update", task.id, "--check", task.check, "--check-arg", task.argument});

@@ -43,6 +43,11 @@ struct Audit {
 /// With an empty pin, any command will do that is not the worktree's own; that is for an agent, not the run.
 Audit audit(const Workplace& place, const Json& shown, const std::string& tip, const PinnedCheck& pin = {});
 
+/// A commit in this clone whose version of the task's file is backed, for a fix that `branch` has lost since
+/// it landed. It looks at the branch's reflog, and at the commits that were verified.
+std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, const std::string& branch,
+                                    const PinnedCheck& pin);
+
 /// Restores the task's check, and then reopens it with `fault` as a comment if it is closed or submitted.
 /// Safe to repeat, also after a crash half-way.
 void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::string& fault);

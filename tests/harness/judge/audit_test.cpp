@@ -70,6 +70,14 @@ TEST_F(Auditing, OnlyTheVerifiedTextIsBacked) {
   EXPECT_EQ(fault_at(land("right\n")), "");
 }
 
+TEST_F(Auditing, AFixThatTheBranchHasLostIsFoundAgain) {
+  const std::string fix = land("right\n");
+  EXPECT_EQ(harness::lost_fix(place, shown(), "main", {kCommand}), std::nullopt);
+  repo.ok({"close", id});
+  land("overwritten\n");
+  EXPECT_EQ(harness::lost_fix(place, shown(), "main", {kCommand}), fix);
+}
+
 TEST_F(Auditing, APassByAnEditedJudgeBacksNothing) {
   const std::string tip = land("still wrong\n");
   const auto fault_after_close = [&] {
