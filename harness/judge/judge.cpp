@@ -79,7 +79,7 @@ class Hearing {
       if (error.exit() != Exit::bad_input) throw;
       result.refusal = {"header", error.what(), "mend the header, and keep the original's shapes"};
     }
-    if (options_.faster && result.passed()) throw Error(Exit::environment, "this build cannot time kernels");
+    if (options_.faster && result.passed()) result.contest = contest(original_.kernel, fix_, oracle_, with_seed(result.seeds.back()));
     return result;
   }
 
