@@ -79,7 +79,8 @@ class Hearing {
       if (error.exit() != Exit::bad_input) throw;
       result.refusal = {"header", error.what(), "mend the header, and keep the original's shapes"};
     }
-    if (options_.faster && result.passed()) result.contest = contest(original_.kernel, fix_, oracle_, with_seed(result.seeds.back()));
+    if (options_.faster && result.passed())
+      result.contest = contest(original_.kernel, fix_, oracle_, with_seed(result.seeds.back()));
     return result;
   }
 

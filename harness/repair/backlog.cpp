@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grite/base/text.h"
+#include "harness/agent/landing.h"
 #include "harness/agent/stop.h"
 #include "harness/agent/tether.h"
 #include "kernels/format/kernel_file.h"
@@ -201,6 +202,21 @@ std::set<std::string> Backlog::audit() {
   }
   throw Error(Exit::conflict, fmt::format("the branch {} keeps moving", branch_.name()),
               "run the command again");
+}
+
+void Backlog::put_back_lost_fixes() {
+  for (auto& [path, ticket] : tickets_) {
+    const Json shown = refresh(ticket);
+    if (!ticket.holder.empty() ||
+        harness::audit(repository_, shown, branch_.tip(), {.command = pin_.command, .rerun = false}).backed())
+      continue;
+    const auto commit = lost_fix(repository_, shown, branch_.name(), pin_);
+    if (!commit) continue;
+    const Audit found =
+        harness::audit(repository_, shown, *commit, {.command = pin_.command, .rerun = false});
+    land(signing_as_run(repository_), plan_, ticket.task.original, *commit,
+         fix_message("Put back the fix of " + path, ticket.task.id, found.verification));
+  }
 }
 
 void Backlog::queue(const std::string& path, const std::string& report) {

@@ -43,6 +43,8 @@ class Backlog {
   /// Afterwards a task is closed only if a verification backs its file on the branch, and no other of their
   /// files differs from the base there. Tasks that are held are left alone. Returns the paths taken back.
   std::set<std::string> audit();
+  /// Lands again the verified fixes that an agent overwrote by moving the branch.
+  void put_back_lost_fixes();
 
   /// Gives the file a task if it has none, and hands that to the agents.
   void queue(const std::string& path, const std::string& report);

@@ -17,14 +17,14 @@ namespace {
 constexpr std::string_view kRunTrailer = "Grite-Repair";
 constexpr int kMostMoves = 5;
 
+}  // namespace
+
 Workplace signing_as_run(const Workplace& place) {
   return place.with("GIT_AUTHOR_NAME", "grite repair")
       .with("GIT_AUTHOR_EMAIL", "repair@grite.invalid")
       .with("GIT_COMMITTER_NAME", "grite repair")
       .with("GIT_COMMITTER_EMAIL", "repair@grite.invalid");
 }
-
-}  // namespace
 
 bool is_ancestor(const Workplace& place, const std::string& commit, const std::string& of) {
   return commit == of || place.try_git({"merge-base", "--is-ancestor", commit, of}).ok();

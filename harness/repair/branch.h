@@ -9,6 +9,9 @@
 
 namespace grite::harness {
 
+/// `place`, with the identity that the run makes its own commits under.
+Workplace signing_as_run(const Workplace& place);
+
 /// The branch that fixes land on, in the user's repository and perhaps on a remote. It only ever moves
 /// forward, by compare-and-swap. Failures throw Error.
 class Branch {

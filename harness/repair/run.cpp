@@ -61,6 +61,7 @@ class RepairRun {
     {
       progress_.show({"auditing"});
       const Turn turn(repository_, name_, branch_.shared(), joined_);
+      backlog.put_back_lost_fixes();
       audit(backlog);
     }
     return result(backlog, story);
