@@ -95,12 +95,12 @@ Command mend_command() {
       .summary = "Search for a small edit that makes a wrong kernel pass",
       .description =
           "Tries edits of the source, the likeliest first, and prints the first that the oracle passes on "
-          "three "
+          "two "
           "seeds as a diff. It is a search, not a model, and needs no repository. docs/search.md lists the "
           "edits.",
       .parameters = {{"file", Type::file, "FILE", "A kernel file", Occurs::once},
                      {"--write", Type::flag, "", "Change the file"},
-                     {"--candidates", Type::count, "N", "The most edits to try (default: 600)"},
+                     {"--candidates", Type::count, "N", "The most edits to try (default: 500)"},
                      {"--seed", Type::count, "N", "Picks the shapes and values (default: 1)"},
                      {"--backend", Type::choice, "auto|gpu|cpu",
                       "Where to run; auto takes a GPU if there is one"},

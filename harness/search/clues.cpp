@@ -14,10 +14,11 @@ using Leanings = std::array<double, 7>;
 Leanings leanings_of_mismatch(const Failure& failure) {
   std::int32_t longest = 0;
   for (const auto& [dim, size] : failure.shape) longest = std::max(longest, size);
-  // The shrinker ends at f32 if it can.
   const double precision = failure.dtype == "f32" ? 0.05 : 5;
   // What goes wrong with one element is seldom a matter of indices; what needs many, seldom of the formula.
-  if (failure.pattern.find("only") != std::string::npos) return {0.6, 1.2, 0.5, 0.1, 0.6, precision, 0.05};
+  if (failure.pattern.find("only") != std::string::npos &&
+      failure.pattern.find("column") != std::string::npos)
+    return {0.6, 1.2, 0.5, 0.1, 0.6, precision, 0.05};
   if (longest <= 1) return {1.5, 0.4, 0.4, 0.02, 0.5, precision, 0.05};
   if (longest <= 4) return {1.2, 0.7, 0.4, 0.03, 0.6, precision, 0.05};
   return {0.7, 1, 0.4, 0.1, 0.7, precision, 0.05};

@@ -82,6 +82,8 @@ void edit_real(Draft& draft, const Term& literal) {
   const double sign = is_negated ? -1 : 1;
   const double doubt = draft.wanted.has(size) ? 0.3 : size == 0 || size == 1 ? 1 : 3;
   const auto resize = [&](double other, double weight) {
+    // A factor of 1 is plainer when it is dropped, which is another edit.
+    if (other == 1 && !stands_alone && code.op(*term.parent) == "*") return;
     if (other >= 0 && other != size) offer(other == 0 ? 0 : sign * other, weight * doubt);
   };
   resize(0, stands_alone ? 1.5 : 0.2);

@@ -40,7 +40,8 @@ void exchange_operator(Draft& draft, const Term& term) {
   const Outline& code = draft.code;
   const Term& left = *term.parts[0];
   for (const auto& [from, to, weight] : kExchanges) {
-    if (from != code.op(term) || (to == "%" && !term.type.is(Sort::integer))) continue;
+    if (from != code.op(term) || (to == "%" && (!term.type.is(Sort::integer) || term.must_be_fixed)))
+      continue;
     if (term.type.rank > 0 && !among(to, "+ - += -= ++ --")) continue;
     double share = 1;
     if (from == "=") {
@@ -51,6 +52,11 @@ void exchange_operator(Draft& draft, const Term& term) {
     }
     if (among(from, "< <= > >=") && from[0] == to[0] && !left.type.is(Sort::integer)) share = 0.1;
     draft.respell(term, term.pivot, to, weight * share);
+    if (to == "=" && left.form == Form::subscript) {
+      // Adding to an element reads it, which is a fault of order if nothing has written it.
+      draft.respell(term, term.pivot, to, 1);
+      draft.edits.back().aspect = Aspect::order;
+    }
   }
 }
 
@@ -71,7 +77,7 @@ void edit_operands(Draft& draft, const Term& term) {
     const Term& dropped = kept == &left ? right : left;
     const bool is_foreign =
         dropped.form == Form::number && !draft.wanted.has(number_value(code.text(dropped)));
-    const double weight = (kept == &left || among(op, "+ * && ||") ? 0.2 : 0.04) * (is_foreign ? 3 : 1);
+    const double weight = (kept == &left || among(op, "+ * && ||") ? 0.2 : 0.04) * (is_foreign ? 5 : 1);
     draft.replace(term, std::string(code.text(*kept)), code.binding(*kept), weight);
   }
   // `-2 * x` without its 2 is `-x`.

@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t kFirstBatch = 8;
 constexpr std::size_t kLargestBatch = 128;
 constexpr std::size_t kTellingCases = 12;
-constexpr std::uint64_t kProvingSeeds = 3;
+constexpr std::uint64_t kProvingSeeds = 2;
 /// A full verdict costs as much as so many candidates, and a failed one is taken from the budget.
 constexpr std::size_t kPriceOfAVerdict = 20;
 /// How many of the candidates that got further are edited again, after each batch and in all.
@@ -79,8 +79,9 @@ class Search {
       result_.failure = verdict.failure;
       const std::string& op = options_.verify.op.empty() ? kernel_.op : options_.verify.op;
       purpose_ = {verdict.op, definition_of(op, kernel_.path.parent_path())};
-      choose_cases(*verdict.failure);
-      branch(kernel_.source, *verdict.failure, 1);
+      const kernels::Failure failure = in_f32(*verdict.failure);
+      choose_cases(failure);
+      branch(kernel_.source, failure, 1);
       for (std::size_t size = kFirstBatch; !fix_ && !queue_.empty() && spent_ < options_.candidates;
            size = std::min(2 * size, kLargestBatch)) {
         if (options_.verify.is_stopped() || (options_.should_stop && options_.should_stop())) break;
@@ -120,6 +121,17 @@ class Search {
     for (std::uint64_t i = 0; i < seeds && !verdict.failure; ++i, ++verify.seed)
       verdict = oracle_.verify(kernel, verify);
     return verdict;
+  }
+
+  /// The same case in f32, if that fails too. A failure in 16 bits then speaks of the types.
+  kernels::Failure in_f32(const kernels::Failure& failure) {
+    if (failure.test.empty() || failure.dtype == "f32" ||
+        std::ranges::count(kernel_.dtypes, kernels::Element::f32) == 0)
+      return failure;
+    const std::string test = "f32" + failure.test.substr(failure.dtype.size());
+    std::optional<kernels::Failure> wide = oracle_.replay(kernel_, test, options_.verify).failure;
+    if (wide && wide->pattern.empty()) wide->pattern = failure.pattern;
+    return wide.value_or(failure);
   }
 
   /// The failing case comes first, as it rules out the most.
@@ -200,10 +212,9 @@ class Search {
     if (screening.passed > kTellingCases) return 0.5 * trust;
     if (screening.passed > level_) return 0.3 * trust;
     if (screening.passed == level_) return (is.fault == was.fault ? 0.05 : 0.15) * trust;
-    const int added_lines = static_cast<int>(std::ranges::count(candidate.step.edit.text, '\n'));
-    const bool moved_race = candidate.step.edit.aspect == Aspect::barrier &&
-                            is.fault == kernels::Fault::race && is.line > was.line + added_lines;
-    return moved_race ? 0.3 * trust : 0;
+    // A screen does not say where a race is, so one of two missing barriers looks like no progress.
+    const bool may_help = candidate.step.edit.aspect == Aspect::barrier && was.fault == kernels::Fault::race;
+    return may_help && is.fault == was.fault ? 0.02 * trust : 0;
   }
 
   void climb(std::vector<Candidate>& batch) {

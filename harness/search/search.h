@@ -15,7 +15,7 @@ struct SearchOptions {
   kernels::VerifyOptions verify;
   /// The most candidates to run; fewer, if many get as far as a full verdict and fail it. A later search with
   /// the same memory goes on where this one stopped.
-  std::size_t candidates = 600;
+  std::size_t candidates = 500;
   /// Asked between batches, if set. True ends the search with what it has.
   std::function<bool()> should_stop;
 };

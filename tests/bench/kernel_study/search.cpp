@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <future>
 #include <random>
 
 #include "grite/base/text.h"
@@ -101,8 +102,11 @@ bool search_mutants(const Study& study, std::size_t count, std::uint64_t seed) {
       "| Mutant | Fault | Mended | Candidates | With memory | Candidates | Fix "
       "|\n|---|---|---|--:|---|--:|---|\n");
   for (const auto& [entry, mutant, kernel] : drawn) {
-    alone.push_back(search_one(study, oracle, *entry, kernel, {}));
+    auto beside =
+        std::async(study.jobs > 1 ? std::launch::async : std::launch::deferred, search_one, std::cref(study),
+                   std::ref(oracle), std::cref(*entry), std::cref(kernel), harness::Memory());
     taught.push_back(search_one(study, oracle, *entry, kernel, memory));
+    alone.push_back(beside.get());
     if (taught.back().holds) memory.pairs.push_back(taught.back().result.attempts.back());
     const auto& failure = alone.back().result.failure;
     fmt::print("| {}:{}:{} `{}` to `{}` | {} | {} | {} | {} |\n", entry->file, mutant.line, mutant.column,
