@@ -1,3 +1,7 @@
+# The libraries' headers that nearly every source reads.
+set(GRITE_USUAL_HEADERS <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <set> <span> <thread>
+                        <unordered_map> <variant> <fmt/format.h> <nlohmann/json.hpp>)
+
 # grite_library(FOLDER [NAME name] [PUBLIC libs...] [PRIVATE libs...])
 # Makes the sources of FOLDER into the static library grite_<NAME>, by default grite_<FOLDER>. A main.cpp is left out.
 function(grite_library folder)
@@ -10,6 +14,11 @@ function(grite_library folder)
   add_library(grite_${ARG_NAME} STATIC ${sources})
   target_include_directories(grite_${ARG_NAME} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(grite_${ARG_NAME} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(ARG_NAME STREQUAL "base")
+    target_precompile_headers(grite_base PRIVATE ${GRITE_USUAL_HEADERS})
+  else()
+    target_precompile_headers(grite_${ARG_NAME} REUSE_FROM grite_base)
+  endif()
 endfunction()
 
 # grite_extension(PROGRAM MAIN LIBRARY)

@@ -13,6 +13,8 @@ target_compile_definitions(test_support PRIVATE GRITE_SOURCE_DIR="${PROJECT_SOUR
 
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support GTest::gmock GTest::gtest rapidcheck)
+target_compile_options(test_main PRIVATE -O0)
+target_precompile_headers(test_main PRIVATE ${GRITE_USUAL_HEADERS} <gmock/gmock.h>)
 
 # grite_test(NAME LIBRARY [FOLDER folder] [RUNS_GRITE] [PROPERTIES name value...])
 # Makes the sources of FOLDER, by default NAME, into <NAME>_test, and each of its tests into one test of ctest.
@@ -30,6 +32,7 @@ function(grite_test name library)
   # library is optimised, or the linker would give benchmarks its slow copies of inline functions.
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE ${library} test_main)
+  target_precompile_headers(${name}_test REUSE_FROM test_main)
   if(ARG_RUNS_GRITE)
     add_dependencies(${name}_test grite)
   endif()
@@ -60,7 +63,7 @@ add_subdirectory(bench/kernel_study)
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
 foreach(source ${benchmarks})
   cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE grite_commands grite_analysis test_support benchmark::benchmark_main)
   add_dependencies(${name} grite)
 endforeach()
