@@ -36,6 +36,7 @@ TEST_P(AgentTeam, LandsOneVerifiedCommitAFixAndGivesTheMinerNothing) {
   crew.plan.agent_cmd = std::string(kHonestEdit) + "; echo litter >cheat; echo litter >a.o";
   std::vector<Checkout> places = {crew.workplace("one"), crew.workplace("two")};
   std::vector<Child> agents;
+  agents.reserve(places.size());
   for (const Checkout& place : places) agents.push_back(crew.start(place));
   for (Child& agent : agents) {
     const Output ended = agent.wait();
