@@ -72,7 +72,7 @@ class Preprocessor {
   void include(const std::string& quoted, const std::filesystem::path& from) {
     if (quoted.size() < 3) return;
     std::vector<std::filesystem::path> folders = kernel_.include_dirs;
-    if (quoted.starts_with('"')) folders.insert(folders.begin(), from.parent_path());
+    if (quoted.starts_with('"') || quoted[1] == '/') folders.insert(folders.begin(), from.parent_path());
     for (const std::filesystem::path& folder : folders) {
       const auto path = (folder / quoted.substr(1, quoted.size() - 2)).lexically_normal();
       if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) continue;

@@ -86,6 +86,8 @@ TEST_F(Judging, WhatACommitWouldNotHoldIsRefused) {
   write_file(box / "outside.cuh", "");
   EXPECT_EQ(reason_of(judge(right_relu() + "#include \"" + (box / "outside.cuh").string() + "\"\n")),
             "include");
+  EXPECT_EQ(reason_of(judge(right_relu() + "#include <" + (box / "outside.cuh").string() + ">\n")),
+            "include");
   write_file(repo.path() / "k/fix.local", "");
   EXPECT_THAT(judge(right_relu() + "#include \"fix.local\"\n"), Fails(7, "compile_error"));
 
