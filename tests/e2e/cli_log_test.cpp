@@ -36,6 +36,21 @@ TEST_F(CliLog, FiltersByTaskActorTimeAndNumber) {
             repo.ok({"log"})["events"]);
 }
 
+TEST_F(CliLog, AnAttemptIsReadBackByItsKindAndLeavesTheTaskAlone) {
+  const Json before = repo.ok({"task", "show", task})["task"];
+  repo.as("bob").ok({"task", "attempt", task, "--result", "failed", "--summary", "A wider tile", "--before",
+                     "TILE 16", "--after", "TILE 32", "--tag", "op:matmul"});
+
+  const Json attempts = repo.ok({"log", "--kind", "attempt"})["events"];
+  ASSERT_EQ(attempts.size(), 1U);
+  EXPECT_EQ(attempts[0]["actor_name"], "bob");
+  EXPECT_EQ(attempts[0]["data"]["result"], "failed");
+  EXPECT_EQ(attempts[0]["data"]["after"], "TILE 32");
+  for (const char* field : {"state", "ready", "claim", "comment_count"}) {
+    EXPECT_EQ(repo.ok({"task", "show", task})["task"][field], before[field]) << field;
+  }
+}
+
 TEST_F(CliLog, AnExportedEventCanBeVerified) {
   const Json exported = parsed_lines(repo.human({"export", "--format", "jsonl"}).out).at(0);
   const auto decoded = decode(exported["signed"].get<std::string>());
