@@ -53,7 +53,10 @@ void Story::take_attempt(const Json& event, Effort& effort) {
   if (result == "fixed" || result == "faster") {
     effort.fix = effort.note;
   } else if (is_new && result == "failed") {
-    tell(event, effort, {"failed on", Style::warning}, effort.note);
+    // A search records what it ruled out even when it goes on to a fix.
+    const bool searched = !data.value("tried", Words()).empty();
+    tell(event, effort, searched ? Span{"searched", Style::dim} : Span{"failed on", Style::warning},
+         effort.note);
   }
 }
 

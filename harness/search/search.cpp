@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <queue>
 
@@ -26,6 +27,8 @@ constexpr std::size_t kPriceOfAVerdict = 20;
 /// How many of the candidates that got further are edited again, after each batch and in all.
 constexpr std::size_t kClimbsPerBatch = 2;
 constexpr std::size_t kMostClimbs = 12;
+constexpr int kWastefulRatio = 8;
+constexpr std::size_t kMostWastefulProofs = 3;
 
 std::string definition_of(const std::string& op, const std::filesystem::path& folder) {
   const std::string_view builtin = kernels::builtin_op_definition(op);
@@ -87,7 +90,11 @@ class Search {
         if (options_.verify.is_stopped() || (options_.should_stop && options_.should_stop())) break;
         run_batch(std::min(size, options_.candidates - spent_));
       }
-      result_.exhausted = !fix_ && queue_.empty();
+      for (std::size_t i = 0; !fix_ && i < std::min(wasteful_.size(), kMostWastefulProofs); ++i) {
+        if (options_.should_stop && options_.should_stop()) break;
+        prove(wasteful_[i]);
+      }
+      result_.exhausted = !fix_ && queue_.empty() && wasteful_.size() <= kMostWastefulProofs;
     } catch (const kernels::Stopped&) {
       result_.exhausted = false;
     }
@@ -179,6 +186,20 @@ class Search {
 
   void rule_out(const Candidate& candidate) { tried_.push_back(candidate_digest(candidate.source)); }
 
+  /// Whether a large case takes it many times as long as a small one, which is nearly all compiling. One in
+  /// which each thread does the work of all may be right, but takes minutes to judge, and nobody wants it.
+  bool is_wasteful(const Candidate& candidate) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    oracle_.screen(kernel_, {&candidate.source, 1}, std::span(cases_).first(1), options_.verify);
+    const Clock::time_point deadline = Clock::now() + kWastefulRatio * (Clock::now() - start);
+
+    kernels::VerifyOptions hurried = options_.verify;
+    hurried.stop = [&] { return options_.verify.is_stopped() || Clock::now() > deadline; };
+    const std::string large = oracle_.large_case(kernel_, hurried);
+    return !oracle_.screen(kernel_, {&candidate.source, 1}, {&large, 1}, hurried).at(0).judged;
+  }
+
   /// Gives a candidate that passed the screen a full verdict. Returns whether that found a new case.
   bool prove(Candidate& candidate) {
     std::optional<kernels::Failure> failure = kernels::Failure{.fault = kernels::Fault::compile_error};
@@ -212,6 +233,8 @@ class Search {
     if (screening.passed > kTellingCases) return 0.5 * trust;
     if (screening.passed > level_) return 0.3 * trust;
     if (screening.passed == level_) return (is.fault == was.fault ? 0.05 : 0.15) * trust;
+    // A case that now runs to its end may have met a second fault.
+    if (was.fault != is.fault && is.fault == kernels::Fault::mismatch) return 0.15 * trust;
     // A screen does not say where a race is, so one of two missing barriers looks like no progress.
     const bool may_help = candidate.step.edit.aspect == Aspect::barrier && was.fault == kernels::Fault::race;
     return may_help && is.fault == was.fault ? 0.02 * trust : 0;
@@ -243,7 +266,13 @@ class Search {
     while (!fix_) {
       std::erase_if(alive, [](const Candidate* candidate) { return !candidate->screening.ok(); });
       if (alive.empty()) return climb(batch);
-      if (prove(*alive.front())) screen(std::span(alive).subspan(1), std::span(cases_).last(1));
+      if (is_wasteful(*alive.front())) {
+        wasteful_.push_back(*alive.front());
+        alive.erase(alive.begin());
+        spent_ += kPriceOfAVerdict;
+      } else if (prove(*alive.front())) {
+        screen(std::span(alive).subspan(1), std::span(cases_).last(1));
+      }
     }
   }
 
@@ -280,6 +309,8 @@ class Search {
   std::size_t spent_ = 0;
   std::set<std::string> seen_;
   std::vector<std::string> tried_;
+  /// They passed the screen, and get a verdict only if nothing else does.
+  std::vector<Candidate> wasteful_;
   std::optional<std::string> fix_;
   SearchResult result_;
 };

@@ -237,4 +237,12 @@ std::vector<std::string> Oracle::telling_cases(const KernelFile& kernel, std::si
   return texts;
 }
 
+std::string Oracle::large_case(const KernelFile& kernel, const VerifyOptions& options) {
+  const Harness harness = state_->harness_for(kernel, options);
+  Case test = std::ranges::max(plan(harness, kSideEffort, options.seed), {},
+                               [&](const Case& one) { return harness.cost(one.sizes); });
+  test.dtype = kernel.dtypes.front();
+  return format_case(harness.op(), test);
+}
+
 }  // namespace grite::kernels

@@ -142,6 +142,9 @@ class Oracle {
   std::vector<std::string> telling_cases(const KernelFile& kernel, std::size_t count,
                                          const VerifyOptions& options);
 
+  /// The costliest of the cases of a short verdict, in the first dtype. It compiles and runs nothing.
+  std::string large_case(const KernelFile& kernel, const VerifyOptions& options);
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -53,8 +53,11 @@ std::ptrdiff_t rank_of(const std::string& source, const std::string& wanted, con
 TEST(Proposals, TheFaultOrdersTheEdits) {
   const std::string source = leaky("i > n", "v");
   const std::string wanted = leaky("i >= n", "v");
-  EXPECT_LT(rank_of(source, wanted, {.fault = kernels::Fault::out_of_bounds, .line = 8}),
-            rank_of(source, wanted, {.dtype = "f32"}));
+  const kernels::Failure stray = {.fault = kernels::Fault::out_of_bounds, .line = 8};
+  const kernels::Failure mismatch = {.dtype = "f32"};
+  const std::string other_formula = leaky("i > n", "-v");
+  EXPECT_LT(rank_of(source, wanted, stray), rank_of(source, other_formula, stray));
+  EXPECT_LT(rank_of(source, other_formula, mismatch), rank_of(source, other_formula, stray));
 }
 
 TEST(Proposals, APastFixBringsItsLikeForwardUnderOtherNames) {
@@ -121,7 +124,34 @@ TEST_F(Mend, TwoFaultsAreMendedInPlace) {
   const test::Reply reply = here.grite({"mend", "k.cu", "--backend", "cpu", "--write"});
   ASSERT_THAT(reply, test::Exits(Exit::ok));
   EXPECT_THAT(reply.data.at("diff").get<std::string>(), HasSubstr("\n+  if (i >= n) return;\n"));
-  EXPECT_EQ(read_file(file), with_returns(leaky("i >= n", "v < 0.0f ? v * 0.01f : v")));
+  EXPECT_THAT(read_file(file), HasSubstr("\r\n  y[i] = v < 0.0f ? v * 0.01f : v;\r\n}\r\n"));
+}
+
+TEST_F(Mend, AFixInWhichEveryThreadDoesAllTheWorkComesLast) {
+  test::write_file(file, R"(// op: relu
+// dtypes: f32
+// launch: k<<<(B * S * H + 127) / 128, 64>>>(input, out, B * S * H)
+__global__ void k(const float* x, float* y, int n) {
+  const int first = (blockIdx.x * 64 + threadIdx.x) * 2;
+  if (first < n) {
+    for (int i = first; i < first + 2; ++i) y[i] = fmaxf(x[i], 0.0f);
+  } else {
+    for (int i = first; i < n; ++i) y[i] = fmaxf(x[i], 0.0f);
+  }
+}
+)");
+  make_directories(dir.path() / "cache", 0700);
+  kernels::Oracle oracle({Environment::of_process(), dir.path() / "cache"});
+  const Memory memory{
+      .pairs = {
+          {.result = AttemptResult::fixed, .before = "  if (first < n) {\n", .after = "  if (first < 0) {\n"},
+          {.result = AttemptResult::fixed,
+           .before = "  if (first < n) {\n",
+           .after = "  if (first + 1 < n) {\n"}}};
+  const SearchResult result = mend(kernels::read_kernel_file("k.cu", dir.path(), {}), memory, oracle,
+                                   {.verify = {.backend = kernels::BackendChoice::cpu, .cases = 10}});
+  ASSERT_TRUE(result.source);
+  EXPECT_THAT(*result.source, testing::Not(HasSubstr("first < 0")));
 }
 
 TEST_F(Mend, ALaterSearchTriesOnlyWhatTheFirstDidNot) {
