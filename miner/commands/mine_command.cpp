@@ -41,7 +41,7 @@ void check_destination(const Context& context, const Wishes& wishes) {
   }
 }
 
-void read_source(Context& context, Progress& progress, Mined& mined) {
+void read_source(Context& context, ProgressBar& progress, Mined& mined) {
   Report& report = mined.report;
   const auto log = context.args().text("--log");
   if (!log) {
@@ -63,7 +63,7 @@ void read_source(Context& context, Progress& progress, Mined& mined) {
 }
 
 Mined analyse(Context& context, MineOptions options) {
-  Progress progress(context);
+  ProgressBar progress(context);
   options.progress = [&](std::size_t done, std::size_t total) { progress.show("Mining", done, total); };
   Mined mined{.report = {.since = options.since}};
   try {

@@ -113,7 +113,7 @@ class ExportReader {
 
 }  // namespace
 
-Trace trace_repository(Context& context, Progress& progress) {
+Trace trace_repository(Context& context, ProgressBar& progress) {
   TraceBuilder builder;
   context.engine().read([&](const View& view) {
     const std::int64_t total = view.event_count();
@@ -126,7 +126,7 @@ Trace trace_repository(Context& context, Progress& progress) {
   return builder.finish();
 }
 
-Trace trace_export(const Context& context, const std::string& name, Progress& progress,
+Trace trace_export(const Context& context, const std::string& name, ProgressBar& progress,
                    std::vector<Rejection>& rejected) {
   ExportReader reader(name == "-" ? "standard input" : name, rejected);
   const std::int64_t size = name == "-" ? 0 : stamp_file(context.cwd() / name).size;

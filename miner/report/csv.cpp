@@ -1,29 +1,9 @@
 #include <fmt/format.h>
 
-#include "grite/base/text.h"
-#include "grite/commands/display.h"
+#include "grite/commands/csv_cell.h"
 #include "miner/report/formats.h"
 
 namespace grite::miner {
-namespace {
-
-bool starts_formula(std::string_view text) {
-  return trim(text).find_first_of("=+-@") == 0;
-}
-
-/// Quoted. An apostrophe defuses a formula, also after a semicolon, where some locales start a cell.
-std::string csv_cell(std::string_view raw) {
-  const std::string text = printable(raw);
-  std::string cell = starts_formula(text) ? "\"'" : "\"";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    cell += text[i];
-    if (text[i] == '"') cell += '"';
-    if (text[i] == ';' && starts_formula(std::string_view(text).substr(i + 1, 8))) cell += '\'';
-  }
-  return cell + '"';
-}
-
-}  // namespace
 
 void write_csv(const Report& report, Output& output) {
   const Trace& trace = report.trace;

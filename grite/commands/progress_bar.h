@@ -6,12 +6,12 @@
 
 #include "grite/commands/context.h"
 
-namespace grite::miner {
+namespace grite {
 
 /// A bar on standard error, if that is a terminal and the work has lasted half a second.
-class Progress {
+class ProgressBar {
  public:
-  explicit Progress(const Context& context);
+  explicit ProgressBar(const Context& context);
 
   /// A `total` of 0 is unknown, and `done` is then shown as a number.
   void show(std::string_view stage, std::uint64_t done, std::uint64_t total);
@@ -25,4 +25,4 @@ class Progress {
   std::chrono::steady_clock::time_point next_;
 };
 
-}  // namespace grite::miner
+}  // namespace grite

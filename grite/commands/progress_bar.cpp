@@ -1,10 +1,10 @@
-#include "miner/commands/progress.h"
+#include "grite/commands/progress_bar.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace grite::miner {
+namespace grite {
 namespace {
 
 constexpr Duration kQuietStart{500};
@@ -13,12 +13,12 @@ constexpr std::uint64_t kBarColumns = 24;
 
 }  // namespace
 
-Progress::Progress(const Context& context)
+ProgressBar::ProgressBar(const Context& context)
     : console_(context.console()),
       wanted_(console_.is_terminal(Channel::err) && context.env().get("TERM") != "dumb"),
       next_(std::chrono::steady_clock::now() + kQuietStart) {}
 
-void Progress::show(std::string_view stage, std::uint64_t done, std::uint64_t total) {
+void ProgressBar::show(std::string_view stage, std::uint64_t done, std::uint64_t total) {
   if (!wanted_ || std::chrono::steady_clock::now() < next_) return;
   next_ = std::chrono::steady_clock::now() + kBetweenFrames;
   shown_ = true;
@@ -31,8 +31,8 @@ void Progress::show(std::string_view stage, std::uint64_t done, std::uint64_t to
   console_.write(Channel::err, fmt::format("\r{} {}\x1b[K", stage, amount));
 }
 
-void Progress::erase() {
+void ProgressBar::erase() {
   if (std::exchange(shown_, false)) console_.write(Channel::err, "\r\x1b[K");
 }
 
-}  // namespace grite::miner
+}  // namespace grite
