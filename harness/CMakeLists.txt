@@ -8,3 +8,8 @@ grite_library(repair PUBLIC grite_agent grite_commands)
 grite_library(commands NAME repair_commands PUBLIC grite_repair kernels_commands)
 grite_extension(grite-repair commands/main.cpp grite_repair_commands)
 add_dependencies(grite-repair grite-kernel grite-mine)
+
+grite_library(tables PUBLIC grite_commands PRIVATE Boost::headers)
+grite_library(experiment_commands PUBLIC grite_tables grite_harness_cli)
+grite_extension(grite-experiment experiment_commands/main.cpp grite_experiment_commands)
+add_dependencies(grite-experiment grite-mine)

@@ -45,7 +45,7 @@ foreach(folder base os event state log view host remote engine import)
 endforeach()
 grite_test(commands grite_commands RUNS_GRITE)
 # The reference page lists the extensions' commands too.
-add_dependencies(commands_test grite-mine grite-kernel grite-repair)
+add_dependencies(commands_test grite-mine grite-kernel grite-repair grite-experiment)
 grite_test(miner grite_miner_commands RUNS_GRITE)
 add_dependencies(miner_test grite-mine)
 grite_test(daemon grite_daemon RUNS_GRITE)

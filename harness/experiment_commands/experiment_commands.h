@@ -1,0 +1,5 @@
+#pragma once
+
+#include "grite/commands/command.h"
+
+namespace grite::harness {}  // namespace grite::harness

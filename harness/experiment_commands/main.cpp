@@ -1,0 +1,8 @@
+#include "grite/commands/standalone.h"
+#include "harness/experiment_commands/experiment_commands.h"
+
+int main(int argc, char** argv) {
+  using namespace grite::harness;
+  std::vector<grite::Command> commands;
+  return grite::run_extension(argc, argv, {{"Experiments", commands}});
+}

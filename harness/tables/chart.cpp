@@ -1,0 +1,193 @@
+#include "harness/tables/chart.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "grite/commands/display.h"
+
+namespace grite::harness {
+namespace {
+
+constexpr double kPanelWidth = 440;
+constexpr double kPanelHeight = 290;
+constexpr double kLegendRow = 24;
+constexpr double kPlotLeft = 64;
+constexpr double kPlotRight = kPanelWidth - 24;
+constexpr double kPlotTop = 36;
+constexpr double kPlotBottom = kPanelHeight - 48;
+
+struct Pen {
+  std::string_view colour;
+  std::string_view dashes;
+};
+
+/// Okabe and Ito's colours, which stay apart in colour blindness.
+constexpr std::array<Pen, 7> kPens = {{{"#d55e00", "none"},
+                                       {"#e69f00", "8 4"},
+                                       {"#009e73", "2 3"},
+                                       {"#0072b2", "none"},
+                                       {"#cc79a7", "10 3 2 3"},
+                                       {"#56b4e9", "4 4"},
+                                       {"#444444", "1 4"}}};
+
+std::string xml_text(std::string_view raw) {
+  std::string text;
+  for (const char c : printable(raw))
+    text += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string{c};
+  return text;
+}
+
+/// Maps values between its first and last tick to pixels.
+struct Axis {
+  std::vector<double> ticks;
+  bool logarithmic = false;
+  double start = 0;
+  double end = 0;
+
+  double pixel(double value) const {
+    if (ticks.front() == ticks.back()) return (start + end) / 2;
+    const auto scaled = [&](double v) { return logarithmic ? std::log(v) : v; };
+    const double from = scaled(ticks.front());
+    const double at = scaled(std::clamp(value, ticks.front(), ticks.back()));
+    return start + (end - start) * (at - from) / (scaled(ticks.back()) - from);
+  }
+};
+
+Axis x_axis(const Chart& chart) {
+  std::set<double> xs;
+  for (const Chart::Line& line : chart.lines) {
+    for (const Chart::Point& point : line.points) xs.insert(point.x);
+  }
+  if (xs.empty()) xs.insert(1);
+  return {{xs.begin(), xs.end()}, true, kPlotLeft + 10, kPlotRight - 10};
+}
+
+/// About five steps of 1, 2 or 5 times a power of ten.
+std::vector<double> linear_ticks(double most) {
+  const double unit = std::pow(10, std::floor(std::log10(most / 5)));
+  const double rough = most / 5 / unit;
+  const double step = unit * (rough <= 1 ? 1 : rough <= 2 ? 2 : rough <= 5 ? 5 : 10);
+  std::vector<double> ticks = {0};
+  while (ticks.back() < most) ticks.push_back(step * static_cast<double>(ticks.size()));
+  return ticks;
+}
+
+std::vector<double> decades(double least, double most) {
+  std::vector<double> ticks = {std::pow(10, std::floor(std::log10(least)))};
+  while (ticks.size() < 2 || ticks.back() < most) ticks.push_back(ticks.back() * 10);
+  return ticks;
+}
+
+Axis y_axis(const Chart& chart) {
+  std::set<double> ys;
+  for (const Chart::Line& line : chart.lines) {
+    for (const Chart::Point& point : line.points) {
+      if (point.y.mean > 0) ys.insert({point.y.mean, std::max(point.y.mean, point.y.high)});
+    }
+  }
+  if (ys.empty()) ys.insert(1);
+  return {chart.log_y ? decades(*ys.begin(), *ys.rbegin()) : linear_ticks(*ys.rbegin()), chart.log_y,
+          kPlotBottom, kPlotTop};
+}
+
+std::string label_at(double x, double y, std::string_view text, std::string_view more = {}) {
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, more, xml_text(text));
+}
+
+std::string stroke(std::string_view path, const Pen& pen) {
+  return fmt::format("<path d='{}' fill='none' stroke='{}' stroke-width='2' stroke-dasharray='{}'/>\n", path,
+                     pen.colour, pen.dashes);
+}
+
+std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
+  const double middle = (kPlotLeft + kPlotRight) / 2;
+  std::string svg = label_at(middle, 20, chart.title, "font-weight='bold' font-size='14'") +
+                    label_at(middle, kPanelHeight - 12, chart.x_label) +
+                    label_at(-(kPlotTop + kPlotBottom) / 2, 16, chart.y_label, "transform='rotate(-90)'");
+  for (const double tick : y.ticks) {
+    svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#ddd'/>\n", kPlotLeft, y.pixel(tick), kPlotRight);
+    svg += label_at(kPlotLeft - 6, y.pixel(tick) + 4, fmt::format("{:g}", tick), "text-anchor='end'");
+  }
+  for (const double tick : x.ticks)
+    svg += label_at(x.pixel(tick), kPlotBottom + 17, fmt::format("{:g}", tick));
+  return svg;
+}
+
+std::string draw_line(Chart::Line line, const Pen& pen, const Axis& x, const Axis& y) {
+  std::ranges::sort(line.points, {}, &Chart::Point::x);
+  std::string path;
+  std::string marks;
+  for (const auto& [at, value] : line.points) {
+    const double left = x.pixel(at);
+    path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', left, y.pixel(value.mean));
+    if (value.low < value.high) {
+      marks += fmt::format("<path d='M{:.1f} {:.1f}h6m-3 0V{:.1f}m-3 0h6' fill='none' stroke='{}'/>\n",
+                           left - 3, y.pixel(value.low), y.pixel(value.high), pen.colour);
+    }
+    marks +=
+        fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3' fill='{}'><title>{}: {:.3g}</title></circle>\n",
+                    left, y.pixel(value.mean), pen.colour, xml_text(line.name), value.mean);
+  }
+  return stroke(path, pen) + marks;
+}
+
+class Legend {
+ public:
+  const Pen& pen(const std::string& name) {
+    if (std::ranges::find(names_, name) == names_.end()) names_.push_back(name);
+    return kPens[(std::ranges::find(names_, name) - names_.begin()) % kPens.size()];
+  }
+
+  /// Starts at `bottom`, and moves that down past its rows.
+  std::string draw(double width, double& bottom) {
+    std::string svg;
+    double left = width;
+    for (const std::string& name : names_) {
+      const double room = 56 + 7 * static_cast<double>(name.size());
+      if (left + room > width) {
+        left = kPlotLeft;
+        bottom += kLegendRow;
+      }
+      svg += stroke(fmt::format("M{} {}h30", left, bottom - 14), pen(name));
+      svg += label_at(left + 36, bottom - 10, name, "text-anchor='start'");
+      left += room;
+    }
+    return svg;
+  }
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+std::string svg_of(const std::vector<Chart>& charts) {
+  Legend legend;
+  std::string body;
+  double height = 0;
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    const Chart& chart = charts[i];
+    const Axis x = x_axis(chart);
+    const Axis y = y_axis(chart);
+    const bool starts_row = i % 2 == 0;
+    if (starts_row) height += kPanelHeight;
+    body += fmt::format("<g transform='translate({} {})'>\n", starts_row ? 0 : kPanelWidth,
+                        height - kPanelHeight);
+    body += draw_frame(chart, x, y);
+    for (const Chart::Line& line : chart.lines) body += draw_line(line, legend.pen(line.name), x, y);
+    body += "</g>\n";
+  }
+  const double width = charts.size() > 1 ? 2 * kPanelWidth : kPanelWidth;
+  body += legend.draw(width, height);
+  return fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
+      "<rect width='{0}' height='{1}' fill='#fff'/>\n{2}</svg>\n",
+      width, height, body);
+}
+
+}  // namespace grite::harness
