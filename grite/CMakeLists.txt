@@ -21,8 +21,8 @@ target_link_libraries(grite-core PRIVATE grite_daemon)
 # The client compiles the few sources that it shares once more, since their libraries bring shared ones along,
 # and loading a single shared library takes longer than all else that the client does.
 file(GLOB client_sources CONFIGURE_DEPENDS client/*.cpp)
-add_executable(grite ${client_sources} base/id.cpp base/text.cpp host/repository.cpp os/child.cpp
-                     os/environment.cpp os/file.cpp os/process.cpp os/system_world.cpp)
+add_executable(grite ${client_sources} base/id.cpp base/text.cpp base/time.cpp host/repository.cpp
+                     os/child.cpp os/environment.cpp os/file.cpp os/process.cpp os/system_world.cpp)
 target_include_directories(grite PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(grite PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(grite PRIVATE GRITE_VERSION="${PROJECT_VERSION}")

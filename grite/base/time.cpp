@@ -1,10 +1,11 @@
 #include "grite/base/time.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdio>
+
+// The thin client compiles this file too, and has no fmt.
 
 namespace grite {
 namespace {
@@ -109,11 +110,11 @@ std::string format_duration(Duration duration) {
   if (duration == 0ms) return "0s";
   const auto* unit =
       std::ranges::find_if(kTimeUnits, [&](const TimeUnit& u) { return u.length <= duration; });
-  std::string text = fmt::format("{}{}", duration / unit->length, unit->name);
+  std::string text = std::to_string(duration / unit->length).append(unit->name);
   if (unit->length <= 1s) return text;
   const TimeUnit& next = *std::next(unit);
   const auto rest = duration % unit->length / next.length;
-  return rest == 0 ? text : fmt::format("{} {}{}", text, rest, next.name);
+  return rest == 0 ? text : text.append(" ").append(std::to_string(rest)).append(next.name);
 }
 
 std::optional<Timestamp> parse_rfc3339(std::string_view text) {
@@ -140,11 +141,15 @@ std::string format_rfc3339(Timestamp time) {
   const sys_days day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);
   const std::chrono::hh_mm_ss clock(time - day);
-  const auto ms = clock.subseconds().count();
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                     ms == 0 ? "" : fmt::format(".{:03}", ms));
+  std::array<char, 96> text{};
+  std::snprintf(text.data(), text.size(), "%04d-%02u-%02uT%02d:%02d:%02d.%03d", static_cast<int>(date.year()),
+                static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                static_cast<int>(clock.hours().count()), static_cast<int>(clock.minutes().count()),
+                static_cast<int>(clock.seconds().count()), static_cast<int>(clock.subseconds().count()));
+  std::string_view written = text.data();
+  if (constexpr std::string_view kWhole = ".000"; written.ends_with(kWhole))
+    written.remove_suffix(kWhole.size());
+  return std::string(written) + 'Z';
 }
 
 }  // namespace grite

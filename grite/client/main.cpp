@@ -5,6 +5,7 @@
 #include "grite/client/route.h"
 #include "grite/client/streams.h"
 #include "grite/os/file.h"
+#include "grite/os/system_world.h"
 
 namespace grite {
 namespace {
@@ -28,6 +29,8 @@ std::optional<Hello> hello_for(const Program& core, const Route& route,
 }
 
 int dispatch(const Route& route, const std::vector<std::string>& argv) {
+  // Refuses a bad GRITE_CLOCK_SKEW before a daemon is started with it.
+  SystemWorld().now();
   const auto program = find_sibling(route.program);
   if (!program) {
     throw Error(Exit::environment, "cannot find " + std::string(route.program),
@@ -43,6 +46,11 @@ int dispatch(const Route& route, const std::vector<std::string>& argv) {
   throw file_error("run", route.program, errno);
 }
 
+const char* code_of(Exit exit) {
+  if (exit == Exit::bad_input) return "invalid_args";
+  return exit == Exit::daemon ? "ipc_error" : "environment_error";
+}
+
 /// The client's own messages hold no text of the user's, so they need no escaping.
 int report(const Error& error, bool as_json) {
   if (as_json) {
@@ -50,7 +58,7 @@ int report(const Error& error, bool as_json) {
         stderr,
         R"({"schema_version":1,"ok":false,"error":{"code":"%s","message":"%s","hint":"%s","details":{}}})"
         "\n",
-        error.exit() == Exit::daemon ? "ipc_error" : "environment_error", error.what(), error.hint().c_str());
+        code_of(error.exit()), error.what(), error.hint().c_str());
   } else {
     std::fprintf(stderr, "error: %s\nhint: %s\n", error.what(), error.hint().c_str());
   }

@@ -105,7 +105,9 @@ std::string confinement(const Environment& env) {
     ::getrlimit(resource, &limit);
     add(limit.rlim_cur);
   }
-  return text.append(" ").append(env.find("LD_PRELOAD").value_or(""));
+  for (const char* name : {"GRITE_CLOCK_SKEW", "LD_PRELOAD"})
+    text.append(" ").append(env.find(name).value_or(""));
+  return text;
 }
 
 }  // namespace grite

@@ -20,6 +20,7 @@ constexpr std::string_view kReferenceOpening = R"(# Command reference
 - Write `--flag value` or `--flag=value`. A value may start with a dash. After `--`, nothing is an option.
 - The word after `--wait` is its duration if it reads as one, unless it is 8 or more hex digits, as an ID is.
 - Output to a terminal is coloured unless `NO_COLOR` is set. Control characters in a task's text are never shown.
+- `GRITE_CLOCK_SKEW`, a duration with a sign if need be such as `-2h`, is added to the clock, for trying out a wrong one.
 
 These options go anywhere on the line:
 )";

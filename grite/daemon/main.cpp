@@ -15,9 +15,11 @@ namespace {
 constexpr Duration kBetweenRepacks = std::chrono::minutes{1};
 
 /// Leaves a repack behind if the store needs one, unless one was started lately.
-void start_repack(const std::filesystem::path& grite_dir, Timestamp now) {
+void start_repack(const std::filesystem::path& grite_dir) {
   try {
     if (!needs_repack(grite_dir)) return;
+    // The file's time knows no GRITE_CLOCK_SKEW.
+    const auto now = std::chrono::system_clock::now();
     const std::filesystem::path mark = grite_dir / "repack-started";
     const Timestamp last = from_unix_ms(stamp_file(mark).changed_ns / 1'000'000);
     const auto core = find_sibling(kCoreProgram);
@@ -42,7 +44,7 @@ int run_once(std::vector<std::string> argv, std::optional<RequestId> retried) {
   SystemWorld world;
   Clones clones(world);
   const int code = run_in_this_process(std::move(argv), clones, retried);
-  for (const std::filesystem::path& grite_dir : clones.opened()) start_repack(grite_dir, world.now());
+  for (const std::filesystem::path& grite_dir : clones.opened()) start_repack(grite_dir);
   return code;
 }
 
