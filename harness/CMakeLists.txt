@@ -10,6 +10,7 @@ grite_extension(grite-repair commands/main.cpp grite_repair_commands)
 add_dependencies(grite-repair grite-kernel grite-mine)
 
 grite_library(tables PUBLIC grite_commands PRIVATE Boost::headers)
-grite_library(experiment_commands PUBLIC grite_tables grite_harness_cli)
+grite_library(lab PUBLIC grite_harness_cli)
+grite_library(experiment_commands PUBLIC grite_lab grite_tables grite_harness_cli)
 grite_extension(grite-experiment experiment_commands/main.cpp grite_experiment_commands)
 add_dependencies(grite-experiment grite-mine)

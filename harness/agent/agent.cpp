@@ -9,7 +9,7 @@
 #include "harness/agent/excerpt.h"
 #include "harness/agent/likeness.h"
 #include "harness/agent/queue.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 
 namespace grite::harness {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 #include "harness/judge/audit.h"
 
 namespace grite::harness {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 
 namespace grite::harness {
 namespace {

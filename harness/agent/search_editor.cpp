@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/agent/editors.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 #include "harness/tune/tune.h"
 
 namespace grite::harness {

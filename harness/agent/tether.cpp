@@ -8,7 +8,7 @@
 
 #include "grite/os/child.h"
 #include "grite/os/file.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 
 namespace grite::harness {
 namespace {

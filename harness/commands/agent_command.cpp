@@ -4,7 +4,7 @@
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "harness/agent/agent.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 #include "harness/commands/repair_commands.h"
 #include "kernels/commands/request.h"
 

@@ -6,8 +6,8 @@
 
 #include "grite/base/text.h"
 #include "harness/agent/landing.h"
-#include "harness/agent/stop.h"
 #include "harness/agent/tether.h"
+#include "harness/cli/stop.h"
 #include "kernels/format/kernel_file.h"
 
 namespace grite::harness {

@@ -9,7 +9,7 @@
 #include "grite/base/text.h"
 #include "grite/commands/render.h"
 #include "grite/os/file.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 
 namespace grite::harness {
 

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "grite/base/text.h"
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 #include "harness/repair/crew.h"
 #include "harness/repair/premises.h"
 #include "harness/repair/summary.h"

@@ -1,4 +1,4 @@
-#include "harness/agent/stop.h"
+#include "harness/cli/stop.h"
 
 #include <poll.h>
 #include <sys/prctl.h>

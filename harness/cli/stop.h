@@ -2,7 +2,7 @@
 
 #include "grite/base/time.h"
 
-// An agent that is told to stop finishes the step that it is in, and then unwinds.
+// A process that is told to stop finishes the step that it is in, and then unwinds.
 
 namespace grite::harness {
 
