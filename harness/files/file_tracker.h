@@ -30,7 +30,7 @@ struct FileRecord {
   std::vector<std::string> writes;
   /// The task of each of its closes.
   std::vector<std::string> closed;
-  /// Merges in which git found a textual conflict.
+  /// Merges in which git found a textual conflict, less those that it threw away with a withdrawn take.
   std::int64_t conflicts = 0;
   /// Takes that it withdrew, because another's was on the branch first.
   std::int64_t back_offs = 0;
@@ -58,7 +58,8 @@ enum class Take : std::uint8_t {
 /// pushed a take first. One thread may call. Methods throw Error if git fails, and Interrupted.
 class FileTracker {
  public:
-  /// Checks out the branch, which `seed_file_tracker` has made. `seed` is for the jitter.
+  /// Checks out, in a new clone, the branch that `seed_file_tracker` has made. No other tracker has the name
+  /// `agent`. `seed` is for the jitter.
   FileTracker(Workplace clone, std::string agent, std::uint64_t seed);
   ~FileTracker();
 
@@ -96,7 +97,7 @@ struct FileAudit {
   std::int64_t completions = 0;
   std::int64_t distinct = 0;
   std::int64_t writes = 0;
-  /// Edits of a body that another agent had edited, seen or not.
+  /// Edits of a body that another agent had edited last, seen or not.
   std::int64_t overwrites = 0;
   /// Merges that had a textual conflict. A conflict need lose nothing.
   std::int64_t conflicts = 0;
