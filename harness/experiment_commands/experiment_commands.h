@@ -2,4 +2,8 @@
 
 #include "grite/commands/command.h"
 
-namespace grite::harness {}  // namespace grite::harness
+namespace grite::harness {
+
+Command faults_command();
+
+}  // namespace grite::harness

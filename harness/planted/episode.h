@@ -27,8 +27,9 @@ inline constexpr std::string_view kDeadlock = "deadlock";
 inline constexpr std::string_view kPremature = "premature_close";
 
 /// The study's four come first.
-inline constexpr std::array kModes = {kRace,      kStarvation, kConflict, kRediscovery, kDuplicate, kDoubleClaim,
-                                      kAbandoned, kZombie,     kChurn,    kConvoy,      kDeadlock,  kPremature};
+inline constexpr std::array kModes = {kRace,      kStarvation,  kConflict,  kRediscovery,
+                                      kDuplicate, kDoubleClaim, kAbandoned, kZombie,
+                                      kChurn,     kConvoy,      kDeadlock,  kPremature};
 inline constexpr std::size_t kStudyModes = 4;
 
 /// Episodes share acts. In each, first the steps that use the remote are played, then the offline ones; then
@@ -73,7 +74,8 @@ struct Fault {
   std::vector<std::string> subjects;
   /// The names of those that the mode's definition speaks of. The finding must name them all.
   std::vector<std::string> actors;
-  /// The other side, such as the holder that an actor starves behind. The finding may name these, and no others.
+  /// The other side, such as the holder that an actor starves behind. The finding may name these, and no
+  /// others.
   std::vector<std::string> counterparts;
 };
 

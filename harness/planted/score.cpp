@@ -50,10 +50,12 @@ Json false_finding(const std::vector<Episode>& episodes, const Json& finding) {
   return row;
 }
 
-Json mode_row(std::size_t index, const std::vector<Episode>& episodes, const Json& findings, const Json& missed) {
+Json mode_row(std::size_t index, const std::vector<Episode>& episodes, const Json& findings,
+              const Json& missed) {
   const std::string mode(kModes.at(index));
   const auto episodes_of = [&](Kind kind) {
-    return std::ranges::count_if(episodes, [&](const Episode& e) { return e.kind == kind && e.mode == mode; });
+    return std::ranges::count_if(episodes,
+                                 [&](const Episode& e) { return e.kind == kind && e.mode == mode; });
   };
   const auto rows_in = [&](const Json& rows) {
     return std::count_if(rows.begin(), rows.end(), [&](const Json& row) { return row.at("mode") == mode; });

@@ -71,7 +71,8 @@ void Story::run(const Role& role, Words words, Exit exit) {
                             .exit = exit});
 }
 
-void Story::act(const Role& role, const std::string& verb, const Thing& thing, const Words& flags, Exit exit) {
+void Story::act(const Role& role, const std::string& verb, const Thing& thing, const Words& flags,
+                Exit exit) {
   Words words = thing.is_task() ? Words{verb, thing.word} : Words{verb, "path", thing.word};
   words.insert(words.end(), flags.begin(), flags.end());
   run(role, std::move(words), exit);

@@ -81,7 +81,9 @@ class Story {
   void release(const Role& role, const Thing& thing) { act(role, "release", thing); }
   void close(const Role& role, const Thing& task) { act(role, "close", task); }
   /// Closes a task, or releases a path.
-  void finish(const Role& role, const Thing& thing) { act(role, thing.is_task() ? "close" : "release", thing); }
+  void finish(const Role& role, const Thing& thing) {
+    act(role, thing.is_task() ? "close" : "release", thing);
+  }
   void complete(const Role& role, const Thing& thing);
   void hold_and_release(const Role& role, const Thing& thing);
   void reopen(const Role& role, const Thing& task) { run(role, {"task", "reopen", task.word}); }

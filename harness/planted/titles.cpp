@@ -9,16 +9,16 @@ namespace {
 
 constexpr std::size_t kChoices = 17;
 constexpr const char* kVocabulary[6][kChoices] = {
-    {"Fix", "Remove", "Document", "Test", "Profile", "Rewrite", "Trace", "Audit", "Simplify", "Shrink", "Guard",
-     "Measure", "Rename", "Split", "Inline", "Explain", "Replace"},
+    {"Fix", "Remove", "Document", "Test", "Profile", "Rewrite", "Trace", "Audit", "Simplify", "Shrink",
+     "Guard", "Measure", "Rename", "Split", "Inline", "Explain", "Replace"},
     {"stale", "slow", "flaky", "hidden", "unused", "legacy", "nested", "global", "partial", "empty", "broken",
      "silent", "lazy", "shared", "huge", "unsafe", "early"},
     {"cache", "timeout", "buffer", "cursor", "header", "token", "counter", "socket", "warning", "lookup",
      "callback", "checksum", "pointer", "thread", "schema", "fallback", "flag"},
     {"billing", "search", "upload", "login", "report", "backup", "email", "payment", "image", "calendar",
      "invoice", "sensor", "chat", "video", "map", "audio", "export"},
-    {"parser", "client", "server", "worker", "router", "driver", "plugin", "queue", "daemon", "console", "library",
-     "gateway", "scheduler", "editor", "installer", "viewer", "bridge"},
+    {"parser", "client", "server", "worker", "router", "driver", "plugin", "queue", "daemon", "console",
+     "library", "gateway", "scheduler", "editor", "installer", "viewer", "bridge"},
     {"Linux", "Windows", "Android", "Debian", "Fedora", "Alpine", "Solaris", "Ubuntu", "Firefox", "Safari",
      "Chrome", "Docker", "tablets", "phones", "laptops", "watches", "kiosks"}};
 
