@@ -57,7 +57,7 @@ TEST_F(Auditing, AFixIsBackedInACloneThatHasOnlyTheBranch) {
   const harness::Workplace far = place.in(box / "far");
 
   ASSERT_FALSE(far.try_git({"cat-file", "-e", verification.at("tree")}).ok());
-  EXPECT_EQ(harness::audit(far, shown(), tip, {kCommand}).verification, verification.at("event_id"));
+  EXPECT_EQ(verification.at("event_id"), Json(harness::audit(far, shown(), tip, {kCommand}).verification));
   EXPECT_THAT(harness::stray_paths(far, base, tip, {kFile}), ElementsAre("other.cu"));
   EXPECT_EQ(harness::tree_with_paths(far, base, tip, {kFile}), verification.at("tree"));
 }
