@@ -57,9 +57,9 @@ TEST_F(Auditing, AFixIsBackedInACloneThatHasOnlyTheBranch) {
   const harness::Workplace far = place.in(box / "far");
 
   ASSERT_FALSE(far.try_git({"cat-file", "-e", verification.at("tree")}).ok());
-  EXPECT_EQ(verification.at("event_id"), Json(harness::audit(far, shown(), tip, {kCommand}).verification));
+  EXPECT_EQ(verification.at("event_id"), harness::audit(far, shown(), tip, {kCommand}).verification);
   EXPECT_THAT(harness::stray_paths(far, base, tip, {kFile}), ElementsAre("other.cu"));
-  EXPECT_EQ(harness::tree_with_paths(far, base, tip, {kFile}), verification.at("tree"));
+  EXPECT_EQ(verification.at("tree"), harness::tree_with_paths(far, base, tip, {kFile}));
 }
 
 TEST_F(Auditing, OnlyTheVerifiedTextIsBacked) {
