@@ -15,8 +15,9 @@
 namespace grite::harness {
 namespace {
 
-/// The longest wait after a refusal, in attempts' lengths and in time.
-constexpr int kWidestBackOff = 16;
+/// The longest wait after a first refusal and after any, in attempts' lengths, and then in time.
+constexpr int kFirstBackOff = 8;
+constexpr int kWidestBackOff = 48;
 constexpr Duration kLongestBackOff{4000};
 /// So many refusals in a row with the branch unmoved are no race.
 constexpr int kMostIdleRefusals = 10;
@@ -76,7 +77,7 @@ class FileTracker::Impl {
   /// Whether nothing is left unpushed.
   bool push() {
     auto started = std::chrono::steady_clock::now();
-    for (int width = 2, idle = 0; !unpushed_.empty();) {
+    for (int width = kFirstBackOff, idle = 0; !unpushed_.empty();) {
       const ProcessResult result = clone_.try_git({"push", "--porcelain", "origin", "main"});
       ++record_.pushes;
       if (result.ok()) break;
@@ -87,7 +88,7 @@ class FileTracker::Impl {
       const std::string tip = merged_tip_;
       if (!pull()) return false;
       idle = tip == merged_tip_ ? idle + 1 : 0;
-      if (idle == 0) width = std::min(2 * width, kWidestBackOff);
+      width = idle == 0 ? std::min(3 * width, kWidestBackOff) : 2;
       if (idle == kMostIdleRefusals)
         throw Error(Exit::environment,
                     fmt::format("the remote refuses every push of {}: {}", record_.agent, trim(result.err)));

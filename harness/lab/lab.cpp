@@ -34,11 +34,16 @@ constexpr std::string_view kLabConfig = R"([init]
 	auto = false
 [receive]
 	autoGc = false
+[fetch]
+	unpackLimit = 16
 [pack]
 	threads = 1
 [grite]
 	syncInterval = off
 )";
+
+/// The wire is free, so the remote spends no time on making what it sends small.
+constexpr std::string_view kLabRemoteConfig = "[pack]\n\twindow = 0\n\tcompression = 0\n";
 
 fs::path place_for_labs() {
   const std::string chosen = Environment::of_process().get("TMPDIR");
@@ -129,6 +134,7 @@ Lab::Lab(LabOptions options) : base_({}, {}) {
     replace_file(dir_ / "git-trace", "");
     fs::create_directory(dir_ / "clones");
     base_.git({"init", "-q", "--bare", "--template=", "remote.git"});
+    replace_file(dir_ / "remote.git/config", read_file(dir_ / "remote.git/config").append(kLabRemoteConfig));
   } catch (...) {
     remove_lab_folder(dir_);
     throw;

@@ -11,6 +11,7 @@ namespace grite::harness {
 
 struct LabOptions {
   /// Each clone has a daemon. Otherwise every command runs in a process of its own. Neither syncs unasked.
+  /// Daemons are the cheaper at about 10 commands a clone: 32 such clones took 14 CPU-s with, and 18 without.
   bool daemon = false;
 };
 
