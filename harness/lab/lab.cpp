@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <future>
 #include <thread>
 
 #include "grite/base/text.h"
@@ -104,10 +105,14 @@ std::int64_t stored_bytes(const fs::path& objects) {
   return bytes;
 }
 
+/// All at once, since each stop spends most of its time waiting.
 void stop_lab_daemons(const Workplace& lab) {
+  const auto stop = [](const Workplace& clone) { return clone.ask({"daemon", "stop"}); };
   try {
+    std::vector<std::future<Answer>> stops;
     for (const auto& clone : fs::directory_iterator(lab.dir() / "clones")) {
-      if (fs::exists(clone.path() / ".git/grite/daemon.sock")) lab.in(clone).ask({"daemon", "stop"});
+      if (fs::exists(clone.path() / ".git/grite/daemon.sock"))
+        stops.push_back(std::async(std::launch::async, stop, lab.in(clone)));
     }
   } catch (const std::exception&) {
     // A daemon also exits once its repository is gone.
