@@ -16,6 +16,10 @@ namespace {
 
 constexpr int kSendsOfOneCommit = 3;
 constexpr int kMostAttempts = 64;
+/// A lost race or two is chance. More mean a crowd at the gate.
+constexpr int kRacesWithoutWait = 2;
+/// The wait holds the remote lock, so it holds up the clone's other agents too.
+constexpr Duration kLongestWait = std::chrono::seconds{16};
 /// A claim that is older when it arrives says nothing of who is at work now.
 constexpr Duration kFreshClaim = std::chrono::minutes{15};
 /// With this many of the 256 gates moved, one push in twenty is refused. Hosts limit pushes, not fetches.
@@ -263,12 +267,25 @@ void Exchange::send_unsent(bool publish) {
   }
 }
 
-void Exchange::back_off(int attempt) {
+void Exchange::check_attempt(int attempt) const {
   if (attempt >= kMostAttempts) {
     throw Error(Exit::environment,
                 fmt::format("{} moved under {} pushes in a row", transport_.name(), attempt),
                 "very many clones are writing at once; try again");
   }
+}
+
+void Exchange::give_way(int attempt, Duration race) {
+  check_attempt(attempt);
+  if (attempt < kRacesWithoutWait) return;
+  const Duration unit = std::clamp(race, Duration{1}, kLongestWait);
+  const Duration window = std::min(unit * (1 << std::min(attempt - kRacesWithoutWait, 16)), kLongestWait);
+  ledger_.world().sleep(Duration{ledger_.world().random_below(window.count())});
+  fetch();
+}
+
+void Exchange::back_off(int attempt) {
+  check_attempt(attempt);
   if (attempt < 2) return;
   const std::uint64_t window_ms = std::uint64_t{4} << std::min(attempt, 8);
   ledger_.world().sleep(Duration{ledger_.world().random_below(window_ms)});

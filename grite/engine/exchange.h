@@ -58,6 +58,10 @@ class Exchange {
 
   /// Waits a random while that grows with `attempt`; throws once there have been too many.
   void back_off(int attempt);
+  /// The same after a race at a gate, which took `race` to lose. It waits in units of that, since a gate
+  /// takes one push in that time, and then fetches, since the tips that it knew before the wait would lose
+  /// again.
+  void give_way(int attempt, Duration race);
 
   Ledger& ledger() { return ledger_; }
   Keyring& keyring() { return keyring_; }
@@ -65,6 +69,7 @@ class Exchange {
   SyncReport& report() { return report_; }
 
  private:
+  void check_attempt(int attempt) const;
   RefUpdate build(Store& store, const std::string& ref, std::span<const Event> events);
   /// Pushes an empty commit to each ref that `settle` has to move.
   void move_refs();

@@ -171,12 +171,14 @@ class GateRound {
 void serve_at_gates(Exchange& exchange, std::span<Job* const> jobs) {
   std::vector<Job*> waiting(jobs.begin(), jobs.end());
   std::map<const Job*, Subject> dropped;
+  World& world = exchange.ledger().world();
   const auto& stale_at = exchange.known().stale_at;
   const bool claims = std::ranges::any_of(jobs, [](const Job* job) { return is_claim(job->request); });
-  if (claims && stale_at && *stale_at <= exchange.ledger().world().now()) exchange.fetch();
+  if (claims && stale_at && *stale_at <= world.now()) exchange.fetch();
   for (int races_lost = 0; !waiting.empty();) {
     exchange.settle();
-    if (GateRound(exchange, waiting, dropped).run()) exchange.back_off(races_lost++);
+    const Timestamp began = world.now();
+    if (GateRound(exchange, waiting, dropped).run()) exchange.give_way(races_lost++, world.now() - began);
     std::erase_if(waiting, [](const Job* job) { return job->answered(); });
   }
 }
