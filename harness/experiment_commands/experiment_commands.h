@@ -5,5 +5,6 @@
 namespace grite::harness {
 
 Command faults_command();
+Command scale_command();
 
 }  // namespace grite::harness

@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   using namespace grite::harness;
   std::vector<grite::Command> commands;
   commands.push_back(faults_command());
+  commands.push_back(scale_command());
   return grite::run_extension(argc, argv, {{"Experiments", commands}});
 }
