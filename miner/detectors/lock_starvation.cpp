@@ -96,6 +96,15 @@ void find_starved_of_one(const Trace& trace, std::vector<Bid>& bids, const Thres
       [&](std::span<const Bid> own) { each_dry_spell(own, visit); });
 }
 
+/// Whether all that was asked for had been one actor's from before the first try, so that no race was lost.
+bool meets_one_standing_holder(const Trace& trace, std::span<const Bid> spell) {
+  return std::ranges::all_of(spell, [&](const Bid& bid) {
+    const Setback& refusal = *bid.setback;
+    return !refusal.picked && refusal.holder == spell.front().setback->holder && refusal.rival != kNone &&
+           trace.steps[refusal.rival].ts <= spell.front().ts;
+  });
+}
+
 /// The order across subjects is that of the loser's own clock, and the others' wins are the rivals that it
 /// names.
 void find_always_beaten(const Trace& trace, std::vector<Bid>& bids, const Thresholds& thresholds,
@@ -115,7 +124,7 @@ void find_always_beaten(const Trace& trace, std::vector<Bid>& bids, const Thresh
     std::vector<StepIndex> rivals;
     for (const Bid& bid : spell) rivals.push_back(bid.setback->rival);
     keep_distinct(rivals);
-    if (std::ssize(rivals) < thresholds.refusals) return;
+    if (std::ssize(rivals) < thresholds.refusals || meets_one_standing_holder(trace, spell)) return;
     Finding& finding = findings.emplace_back(starvation_in(trace, spell, thresholds));
     finding.evidence.insert(finding.evidence.end(), rivals.begin(), rivals.begin() + thresholds.refusals);
     finding.summary =

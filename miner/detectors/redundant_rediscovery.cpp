@@ -17,11 +17,28 @@ struct Revisit {
   HoldIndex hold = kNone;
 };
 
+/// The claims made after a completion that no gate had accepted. Those after any other have lost to it.
+std::vector<HoldIndex> claims_unaware_of(const Trace& trace, StepIndex done) {
+  const SubjectIndex subject = trace.steps[done].subject;
+  std::vector<HoldIndex> holds;
+  if (trace.steps[done].gated || trace.subjects[subject].branches == nullptr) return holds;
+  for (auto at = std::ranges::lower_bound(trace.holds, subject, {}, &Hold::subject);
+       at != trace.holds.end() && at->subject == subject; ++at) {
+    const Hold& hold = *at;
+    if (hold.ending != Ending::untold && !trace.follows(hold.claim, done) &&
+        came_after(trace, hold.claim, done) && trace.period_of(hold.claim) == trace.period_of(done))
+      holds.push_back(trace.hold_of(hold.claim));
+  }
+  return holds;
+}
+
 std::vector<Revisit> revisits_of(const Trace& trace) {
   std::vector<Revisit> revisits;
   const auto add = [&](StepIndex done, StepIndex step, HoldIndex hold) {
     const ActorIndex actor = trace.steps[step].actor;
     if (done == kNone || trace.steps[done].actor == actor) return;
+    // It lost at the gate to one who came later.
+    if (hold != kNone && finished_before(trace, trace.holds[hold], done)) return;
     const Closing* closing = item_at(trace.closings, done);
     if (closing != nullptr && closing->accepts != kNone) done = closing->accepts;
     if (trace.steps[done].actor != actor) revisits.push_back({done, actor, step, hold});
@@ -39,8 +56,16 @@ std::vector<Revisit> revisits_of(const Trace& trace) {
     const Kind winner = trace.steps[hold.ended_by].kind;
     if (winner == Kind::close || winner == Kind::submit) add(hold.ended_by, hold.claim, at);
   }
-  for (const Completion& completion : trace.completions)
-    add(completion.duplicate_of, completion.step, completion.hold);
+  for (const Completion& completion : trace.completions) {
+    const Completion* counted = item_at(trace.completions, completion.duplicate_of);
+    if (counted != nullptr && came_after(trace, counted->step, completion.step)) {
+      add(completion.step, counted->step, counted->hold);
+    } else {
+      add(completion.duplicate_of, completion.step, completion.hold);
+    }
+    for (const HoldIndex hold : claims_unaware_of(trace, completion.step))
+      add(completion.step, trace.holds[hold].claim, hold);
+  }
   std::ranges::sort(revisits, {},
                     [](const Revisit& one) { return std::tuple(one.done, one.actor, one.step); });
   return revisits;

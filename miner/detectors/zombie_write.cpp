@@ -14,7 +14,9 @@ struct Haunting {
   const Hold* hold = nullptr;
   StepIndex fence = kNone;
   std::vector<StepIndex> writes;
-  /// grite asks a fenced holder to leave what it found in a comment, so one is no fault.
+  /// The first that told it so.
+  StepIndex refusal = kNone;
+  /// A refusal asks the fenced holder to leave what it found in a comment, so one after that is no fault.
   bool commented = false;
 };
 
@@ -30,7 +32,10 @@ class FenceWatch {
  public:
   FenceWatch(const Trace& trace, std::vector<Finding>& findings) : trace_(trace), findings_(findings) {
     for (const Hold& hold : trace.holds) {
-      if (ends_fenced(trace, hold)) fences_.emplace_back(std::max(hold.claim, hold.ended_by), &hold);
+      if (!ends_fenced(trace, hold)) continue;
+      // A write that has not seen the fence may stand before it in the subject's order.
+      fences_.emplace_back(hold.claim, &hold);
+      if (hold.ended_by > hold.claim) fences_.emplace_back(hold.ended_by, &hold);
     }
     std::ranges::sort(fences_, std::greater());
   }
@@ -42,6 +47,8 @@ class FenceWatch {
       if (counts && step.kind == Kind::claim) lift(step.actor);
       for (; !fences_.empty() && fences_.back().first == at; fences_.pop_back()) {
         const Hold* hold = fences_.back().second;
+        const auto known = fenced_.find(hold->actor);
+        if (known != fenced_.end() && known->second.hold == hold) continue;
         lift(hold->actor);
         fenced_[hold->actor] = {hold, hold->ended_by};
       }
@@ -56,8 +63,10 @@ class FenceWatch {
     const Setback& collision = *item_at(trace_.collisions, at);
     if (collision.reason != Reason::fenced) return;
     const Hold* own = collision.own == kNone ? nullptr : &trace_.holds[collision.own];
-    fenced_.try_emplace(trace_.steps[at].actor, Haunting{own, collision.rival})
-        .first->second.writes.push_back(at);
+    Haunting& haunting =
+        fenced_.try_emplace(trace_.steps[at].actor, Haunting{own, collision.rival}).first->second;
+    haunting.writes.push_back(at);
+    haunting.refusal = std::min(haunting.refusal, at);
   }
 
   void note_edit(StepIndex at) {
@@ -67,9 +76,10 @@ class FenceWatch {
     const auto found = edits ? fenced_.find(step.actor) : fenced_.end();
     if (found == fenced_.end()) return;
     Haunting& haunting = found->second;
-    const bool told = !haunting.writes.empty() && trace_.follows(at, haunting.writes.front());
-    if (!told && (haunting.fence == kNone || !trace_.follows(at, haunting.fence))) return;
-    if (step.kind != Kind::comment || std::exchange(haunting.commented, true)) haunting.writes.push_back(at);
+    const bool told = haunting.refusal != kNone && trace_.follows(at, haunting.refusal);
+    if (!told && (haunting.fence == kNone || !came_after(trace_, at, haunting.fence))) return;
+    if (told && step.kind == Kind::comment && !std::exchange(haunting.commented, true)) return;
+    haunting.writes.push_back(at);
   }
 
   void lift(ActorIndex actor) {
@@ -99,7 +109,7 @@ class FenceWatch {
 
   const Trace& trace_;
   std::vector<Finding>& findings_;
-  /// The steps at which holders become fenced, the next one last.
+  /// The claims that end fenced, and their ends, the next one last.
   std::vector<std::pair<StepIndex, const Hold*>> fences_;
   std::map<ActorIndex, Haunting> fenced_;
 };

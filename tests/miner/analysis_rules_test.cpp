@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <map>
 #include <set>
@@ -48,6 +48,13 @@ class WrittenLog : public testing::Test {
     for (const Finding& finding : analyse().findings) names.insert(name_of(finding.mode));
     return names;
   }
+  std::vector<std::string> summaries(Mode mode) const {
+    std::vector<std::string> found;
+    for (const Finding& finding : analyse().findings) {
+      if (finding.mode == mode) found.push_back(finding.summary);
+    }
+    return found;
+  }
 
   Timestamp clock = from_unix_ms(1'700'000'000'000);
   std::map<std::string, Duration> skews;
@@ -96,6 +103,45 @@ TEST_F(WrittenLog, AConfirmationCountsOnceAndTwoOfflineClosesRace) {
   EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery", "double_claim"}));
 }
 
+TEST_F(WrittenLog, ClaimsThatDidNotSeeEachOtherAreDoubleOnlyIfTheirTimesMayOverlap) {
+  for (const auto& [gap, expected] :
+       {std::pair{-1min, Names{"double_claim"}}, {1min, Names{"double_claim"}}, {2min, Names()}}) {
+    logged.clear();
+    heads.clear();
+    const Subject subject = task("Mend it");
+    const std::vector<EventId> fork = heads[subject];
+    put("ann", subject, Release{claim("ann", subject, Via::lane).id}, Via::lane);
+    heads[subject] = fork;
+    skews["bo"] = gap - 1min;
+    claim("bo", subject, Via::lane);
+    EXPECT_EQ(modes(), expected) << gap.count();
+  }
+}
+
+TEST_F(WrittenLog, TheOneWhoCameLaterRediscoversEvenIfItWinsTheGate) {
+  const Subject subject = task("Mend it");
+  const std::vector<EventId> fork = heads[subject];
+  put("ann", subject, Close{claim("ann", subject, Via::lane).id}, Via::lane);
+  heads[subject] = fork;
+  clock += 10min;
+  const Event late = claim("bo", subject);
+  EXPECT_THAT(summaries(Mode::redundant_rediscovery),
+              testing::ElementsAre(testing::StartsWith("bo claimed")));
+  put("bo", subject, Close{late.id});
+  EXPECT_THAT(summaries(Mode::redundant_rediscovery),
+              testing::ElementsAre(testing::StartsWith("bo completed")));
+  EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery"}));
+}
+
+TEST_F(WrittenLog, AskingAfterWhatOneActorAlreadyHoldsIsNoStarvation) {
+  std::vector<Event> held;
+  for (const char* title : {"Lexer", "Linker", "Assembler"}) held.push_back(claim("ann", task(title)));
+  for (const Event& rival : held) refuse("bo", rival);
+  EXPECT_EQ(modes(), Names());
+  refuse("bo", claim("ann", task("Loader")));
+  EXPECT_EQ(modes(), Names{"lock_starvation"});
+}
+
 TEST_F(WrittenLog, ADeadlockIsFoundWhateverTheClocksSay) {
   skews["bo"] = -10h;
   const Event left = claim("ann", "path:left");
@@ -136,13 +182,27 @@ TEST_F(WrittenLog, ALongWaitCostsWhatItsActorMeasured) {
   EXPECT_TRUE(analyse({.since = clock + 1ms}).findings.empty());
 }
 
-TEST_F(WrittenLog, AFencedHolderMayLeaveOneComment) {
+TEST_F(WrittenLog, AFencedHolderMayLeaveOneCommentOnceARefusalHasAskedForIt) {
   const Subject subject = task("Mend it");
   const Event lapsed = put("ann", subject, Claim{clock + 90s});
-  put("bo", subject, Claim{clock + 1h, lapsed.id});
+  const Event successor = put("bo", subject, Claim{clock + 1h, lapsed.id});
+  put("ann", subject, Collision{Action::renew, Reason::fenced, successor.actor, successor.id});
   put("ann", subject, Comment{"What I found"});
-  EXPECT_EQ(modes(), Names{"abandoned_claim"});
+  EXPECT_THAT(summaries(Mode::zombie_write), testing::ElementsAre(testing::HasSubstr(" once ")));
   put("ann", subject, Comment{"And more"});
+  EXPECT_THAT(summaries(Mode::zombie_write), testing::ElementsAre(testing::HasSubstr(" 2 times ")));
+}
+
+TEST_F(WrittenLog, AHolderThatHasNotSeenItsFenceWritesAsAZombie) {
+  const Subject subject = task("Mend it");
+  const Event lapsed = put("ann", subject, Claim{clock + 90s});
+  for (const char* note : {"Is it stuck?", "It seems so", "I will take it"})
+    put("bo", subject, Comment{note});
+  put("bo", subject, Claim{clock + 1h, lapsed.id});
+  heads[subject] = {lapsed.id};
+  put("ann", subject, Comment{"Within the doubt of clocks"});
+  EXPECT_EQ(modes(), Names{"abandoned_claim"});
+  put("ann", subject, Comment{"Half done"});
   EXPECT_EQ(modes(), (Names{"abandoned_claim", "zombie_write"}));
 }
 
