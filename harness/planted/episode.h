@@ -72,7 +72,8 @@ struct Fault {
   std::string mode;
   /// The finding must be about one of these: `@N` until the episode is played, or a subject of the log.
   std::vector<std::string> subjects;
-  /// The names of those that the mode's definition speaks of. The finding must name them all.
+  /// The names of those that the mode's definition speaks of. The finding must name them all,
+  /// and a single one first.
   std::vector<std::string> actors;
   /// The other side, such as the holder that an actor starves behind. The finding may name these, and no
   /// others.

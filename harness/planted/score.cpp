@@ -15,6 +15,7 @@ bool among(const Names& names, const std::string& name) {
 bool reports(const Json& finding, const Fault& fault) {
   if (finding.at("mode") != fault.mode || !among(fault.subjects, finding.at("subject"))) return false;
   const Names named = finding.at("actor_names");
+  if (fault.actors.size() == 1 && !named.empty() && named.front() != fault.actors.front()) return false;
   return std::ranges::all_of(fault.actors, [&](const auto& name) { return among(named, name); }) &&
          std::ranges::all_of(named, [&](const auto& name) {
            return among(fault.actors, name) || among(fault.counterparts, name);

@@ -13,7 +13,8 @@ constexpr std::array<Ways (*)(), kModes.size()> kWaysOfMode = {
     abandoned_ways, zombie_ways,     churn_ways,    convoy_ways,      deadlock_ways,  premature_ways};
 
 /// A gated step costs as much as ten others.
-constexpr std::array kVenueTurns = {Venue::gated, Venue::local, Venue::offline, Venue::local, Venue::offline};
+constexpr std::array kVenueTurns = {Venue::gated, Venue::local,   Venue::offline, Venue::local,
+                                    Venue::local, Venue::offline, Venue::local};
 
 class Playwright {
  public:

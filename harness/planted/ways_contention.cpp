@@ -45,6 +45,19 @@ void passed_over_by_each_holder(Story& s) {
   s.expect(kStarvation, {path}, {starved}, holders);
 }
 
+void beaten_to_each_task(Story& s) {
+  const Things tasks = s.tasks(s.between(3, 4));
+  const Role starved = s.actor();
+  const Roles winners = s.actors(s.between(1, 2));
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const Role& winner = winners[i % winners.size()];
+    s.claim(winner, tasks[i]);
+    s.refuse(starved, tasks[i]);
+    s.close(winner, tasks[i]);
+  }
+  s.expect(kStarvation, tasks, {starved}, winners);
+}
+
 template <bool Long>
 void wait_and_give_up(Story& s) {
   const Thing thing = s.task_or_path();
@@ -176,6 +189,7 @@ Ways starvation_ways() {
            {"refused more often", refused_repeatedly<4, 5>},
            {"refused a file of a held folder", refused_a_file_of_a_folder},
            {"passed over by each holder", passed_over_by_each_holder},
+           {"beaten to each task", beaten_to_each_task},
            {"a long wait", wait_and_give_up<true>}},
           {{"refused twice", refused_repeatedly<2, 2>},
            {"a turn between refusals", a_turn_between_refusals},
