@@ -7,4 +7,10 @@ namespace grite::harness {
 Command faults_command();
 Command scale_command();
 
+Command experiment_command();
+Command experiment_agent_command();
+
+Command experiment_command();
+Command experiment_agent_command();
+
 }  // namespace grite::harness

@@ -4,6 +4,10 @@
 int main(int argc, char** argv) {
   using namespace grite::harness;
   std::vector<grite::Command> commands;
+  commands.push_back(experiment_command());
+  commands.push_back(experiment_agent_command());
+  commands.push_back(experiment_command());
+  commands.push_back(experiment_agent_command());
   commands.push_back(faults_command());
   commands.push_back(scale_command());
   return grite::run_extension(argc, argv, {{"Experiments", commands}});
