@@ -10,7 +10,4 @@ Command scale_command();
 Command experiment_command();
 Command experiment_agent_command();
 
-Command experiment_command();
-Command experiment_agent_command();
-
 }  // namespace grite::harness

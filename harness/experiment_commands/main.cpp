@@ -6,8 +6,6 @@ int main(int argc, char** argv) {
   std::vector<grite::Command> commands;
   commands.push_back(experiment_command());
   commands.push_back(experiment_agent_command());
-  commands.push_back(experiment_command());
-  commands.push_back(experiment_agent_command());
   commands.push_back(faults_command());
   commands.push_back(scale_command());
   return grite::run_extension(argc, argv, {{"Experiments", commands}});
