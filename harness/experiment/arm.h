@@ -16,7 +16,7 @@ namespace grite::harness::experiment {
 /// One agent's place in a trial.
 struct Seat {
   std::string name;
-  /// Its clone of the tasks, and of the leases if the arm keeps those apart.
+  /// Its own clone, and the site's lock service if the arm has one.
   Workplace tasks;
   std::optional<Workplace> leases;
   std::size_t pool_size = 0;
@@ -64,6 +64,8 @@ struct Site {
   Workplace remote;
   Workplace founder;
   std::vector<Workplace> clones;
+  /// A repository with no remote and no tasks, in which all agents claim paths.
+  std::optional<Workplace> leases;
 };
 
 /// What the shared record shows. docs/experiment.md defines the figures.
@@ -88,13 +90,12 @@ struct Audit {
 
 struct Arm {
   std::string_view name;
-  /// It has a second site, for leases.
+  /// Its site has a lock service.
   bool leases = false;
   /// The seat outlives the tactic.
   std::unique_ptr<Tactic> (*tactic)(Seat& seat) = nullptr;
-  /// `sites` are that of the tasks, then any of leases.
-  void (*publish)(std::span<const Site> sites, const Pool& pool) = nullptr;
-  Audit (*audit)(std::span<const Site> sites, const Testimony& testimony) = nullptr;
+  void (*publish)(const Site& site, const Pool& pool) = nullptr;
+  Audit (*audit)(const Site& site, const Testimony& testimony) = nullptr;
 };
 
 std::span<const Arm> all_arms();

@@ -18,7 +18,7 @@ class BlindTactic final : public LogTactic {
     }
     if (untried.empty()) return std::nullopt;
     const TaskNumber task = untried[seat().dice.below(untried.size())];
-    if (seat().leases && !claims().claim(lease_name(task))) return std::nullopt;
+    if (!lease(task)) return std::nullopt;
     return task;
   }
 };

@@ -8,20 +8,22 @@
 
 namespace grite::harness::experiment {
 
-std::string lease_name(TaskNumber task) {
-  return fmt::format("lease-{}", task);
-}
-
-std::string write_key(std::string_view kind, std::string_view actor, std::string_view subject) {
-  return fmt::format("{} of {} by {}", kind, subject, actor);
-}
+namespace {
 
 TaskNumber number_of(const Json& task) {
   return task_number(task.at("aliases").at(0).get<std::string>());
 }
 
+}  // namespace
+
+std::string write_key(std::string_view kind, std::string_view actor, std::string_view subject) {
+  return fmt::format("{} of {} by {}", kind, subject, actor);
+}
+
 Desk::Desk(const Seat& seat, Workplace clone, bool shares)
-    : seat_(seat), clone_(std::move(clone)), shares_(shares) {
+    : seat_(seat), clone_(std::move(clone)), shares_(shares) {}
+
+void Desk::join() const {
   // A seat that has been worked from has joined already, and a sync would show it the others' closes.
   if (!clone_.grite({"status", "--offline"}).at("sync").at("joined")) sync();
 }
@@ -40,15 +42,21 @@ void Desk::note(std::string_view kind, const Json& subject) {
   writes_.push_back(write_key(kind, seat_.name, subject.get<std::string>()));
 }
 
-std::optional<Json> Desk::claim(const std::string& name) {
-  const auto data = attempt(name.empty() ? Words{"claim", "task"} : Words{"claim", "task", name});
+std::optional<TaskNumber> Desk::claim_task() {
+  const auto data = attempt({"claim", "task"});
   if (!data) return std::nullopt;
   note("claim", data->at("task").at("id"));
-  return data->at("task");
+  return number_of(data->at("task"));
 }
 
-void Desk::release(const std::string& name) {
-  if (const auto data = attempt({"release", name})) {
+bool Desk::lease(TaskNumber task) {
+  if (!attempt({"claim", "path", task_name(task)})) return false;
+  note("claim", "path:" + task_name(task));
+  return true;
+}
+
+void Desk::release(TaskNumber task) {
+  if (const auto data = attempt({"release", "path", task_name(task)})) {
     for (const Json& item : data->at("released")) note("release", item.at("subject"));
   }
 }
@@ -95,36 +103,44 @@ bool Desk::sync() const {
   return clone_.grite({"sync"}).at("pushed");
 }
 
-LogTactic::LogTactic(Seat& seat, bool shares_tasks) : seat_(seat) {
-  desks_.emplace_back(seat, seat.tasks, shares_tasks);
-  if (seat.leases) desks_.emplace_back(seat, *seat.leases);
+LogTactic::LogTactic(Seat& seat, bool shares_tasks) : seat_(seat), tasks_(seat, seat.tasks, shares_tasks) {
+  tasks_.join();
+  if (seat.leases) leases_.emplace(seat, *seat.leases);
+}
+
+bool LogTactic::lease(TaskNumber task) {
+  return !leases_ || !seat_.online || leases_->lease(task);
+}
+
+void LogTactic::release(TaskNumber task) {
+  if (leases_ && seat_.online) leases_->release(task);
 }
 
 bool LogTactic::finish(const Work& work) {
-  const bool closed = tasks().edit_and_close(work);
-  if (seat_.leases) claims().release(lease_name(work.task));
+  const bool closed = tasks_.edit_and_close(work);
+  release(work.task);
   return closed;
 }
 
 void LogTactic::clear_after(const Work& work) {
-  claims().release_by_force(work.agent);
+  (leases_ ? *leases_ : tasks_).release_by_force(work.agent);
 }
 
 void LogTactic::reconnect() {
-  for (const Desk& desk : desks_) desk.refresh();
+  tasks_.refresh();
 }
 
 void LogTactic::deliver() {
-  for (const Desk& desk : desks_) desk.deliver();
+  tasks_.deliver();
 }
 
 bool LogTactic::catch_up() {
-  return std::ranges::count_if(desks_, &Desk::sync) > 0;
+  return tasks_.sync();
 }
 
 Json LogTactic::record() const {
-  Words writes;
-  for (const Desk& desk : desks_) writes.insert(writes.end(), desk.writes().begin(), desk.writes().end());
+  Words writes = tasks_.writes();
+  if (leases_) writes.insert(writes.end(), leases_->writes().begin(), leases_->writes().end());
   return writes;
 }
 

@@ -4,22 +4,22 @@
 
 namespace grite::harness::experiment {
 
-/// In the log of leases, the stand-in for a task. It is claimed and released, and never closed.
-std::string lease_name(TaskNumber task);
-
 /// How a write is known in an agent's record and in the log alike.
 std::string write_key(std::string_view kind, std::string_view actor, std::string_view subject);
 
 /// One agent's use of one log, by the public commands. It notes each write that is acknowledged.
 class Desk {
  public:
-  /// Joins the log. With `shares` false, it leaves the remote alone from then until `deliver`.
+  /// With `shares` false, it leaves the remote alone until `deliver`.
   Desk(const Seat& seat, Workplace clone, bool shares = true);
 
-  /// The task that `claim task` gave, or nothing. An empty `name` leaves the choice to grite.
-  std::optional<Json> claim(const std::string& name = {});
-  /// A lease that was taken over needs no release.
-  void release(const std::string& name);
+  void join() const;
+
+  /// What `claim task` gave, if anything.
+  std::optional<TaskNumber> claim_task();
+  /// Of a path that is named for the task.
+  bool lease(TaskNumber task);
+  void release(TaskNumber task);
   void release_by_force(const std::string& holder);
   bool edit_and_close(const Work& work);
 
@@ -47,10 +47,7 @@ class Desk {
   Words writes_;
 };
 
-/// The number of a task as grite prints it.
-TaskNumber number_of(const Json& task);
-
-/// A tactic over a log of tasks and perhaps one of leases.
+/// A tactic over a log of tasks, and perhaps a lock service.
 class LogTactic : public Tactic {
  public:
   LogTactic(Seat& seat, bool shares_tasks);
@@ -64,13 +61,15 @@ class LogTactic : public Tactic {
 
  protected:
   Seat& seat() { return seat_; }
-  Desk& tasks() { return desks_.front(); }
-  /// Where claims are made: the same desk, unless the arm keeps leases apart.
-  Desk& claims() { return desks_.back(); }
+  Desk& tasks() { return tasks_; }
+  /// Whether the agent may go ahead. With no lock service within reach, it may.
+  bool lease(TaskNumber task);
+  void release(TaskNumber task);
 
  private:
   Seat& seat_;
-  std::vector<Desk> desks_;
+  Desk tasks_;
+  std::optional<Desk> leases_;
 };
 
 }  // namespace grite::harness::experiment

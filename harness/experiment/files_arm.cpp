@@ -49,18 +49,18 @@ class FileTactic final : public Tactic {
   bool unpushed_ = false;
 };
 
-void publish_file(std::span<const Site> sites, const Pool& pool) {
+void publish_file(const Site& site, const Pool& pool) {
   std::vector<FileTask> tasks;
   for (TaskNumber task = 0; task < pool.size(); ++task) {
     tasks.push_back({.id = task_name(task), .title = task_name(task)});
     for (const TaskNumber need : pool[task].needs) tasks.back().needs.push_back(task_name(need));
   }
-  seed_file_tracker(sites.front().founder, tasks);
+  seed_file_tracker(site.founder, tasks);
 }
 
-Audit audit_file(std::span<const Site> sites, const Testimony& testimony) {
+Audit audit_file(const Site& site, const Testimony& testimony) {
   const std::vector<FileRecord> records = Json(testimony.records);
-  const FileAudit history = audit_file_tracker(sites.front().remote, sites.front().clones, records);
+  const FileAudit history = audit_file_tracker(site.remote, site.clones, records);
   const std::int64_t duplicates = history.completions - history.distinct;
   // The file keeps one body for a task, so the rounds are the agents' word.
   Audit audit{.completions = testimony.completions,

@@ -19,10 +19,10 @@ class CheckingTactic final : public LogTactic {
     }
     if (ready.empty()) return std::nullopt;
     const TaskNumber task = ready[seat().dice.below(ready.size())];
-    if (!claims().claim(lease_name(task))) return std::nullopt;
+    if (!lease(task)) return std::nullopt;
     tasks().refresh();
     if (tasks().is_ready(task)) return task;
-    claims().release(lease_name(task));
+    release(task);
     return std::nullopt;
   }
 };
@@ -31,10 +31,7 @@ class ClaimingTactic final : public LogTactic {
  public:
   explicit ClaimingTactic(Seat& seat) : LogTactic(seat, true) {}
 
-  std::optional<TaskNumber> take() override {
-    const std::optional<Json> task = tasks().claim();
-    return task ? std::optional(number_of(*task)) : std::nullopt;
-  }
+  std::optional<TaskNumber> take() override { return tasks().claim_task(); }
 };
 
 }  // namespace

@@ -13,23 +13,6 @@
 namespace grite::harness::experiment {
 namespace {
 
-/// As a beads file, which one command imports with its ids and dependencies.
-void publish_backlog(const Workplace& founder, const Pool& pool, std::string (*name)(TaskNumber)) {
-  constexpr std::string_view kCreated = "2026-01-01T00:00:00Z";
-  std::string backlog;
-  for (TaskNumber task = 0; task < pool.size(); ++task) {
-    Json line = {
-        {"id", name(task)}, {"title", name(task)}, {"created_at", kCreated}, {"updated_at", kCreated}};
-    for (const TaskNumber need : pool[task].needs) {
-      line["dependencies"].push_back(
-          {{"issue_id", name(task)}, {"depends_on_id", name(need)}, {"type", "blocks"}});
-    }
-    backlog += line.dump() + '\n';
-  }
-  founder.grite({"import", "-", "--format", "beads", "--offline"}, std::move(backlog));
-  founder.grite({"sync"});
-}
-
 /// What the events say that the miner does not.
 struct Reading {
   std::multiset<std::string> writes;
@@ -76,6 +59,11 @@ void trace_writes(std::multiset<std::string> logged, const Testimony& testimony,
                                          logged.size(), *logged.begin()));
 }
 
+std::string export_of(const Workplace& clone) {
+  clone.grite({"export", "--format", "jsonl", "--out", "log.jsonl"});
+  return read_file(clone.dir() / "log.jsonl");
+}
+
 bool has_converged(const Site& site) {
   const auto state = [](const Workplace& clone) {
     throw_if_interrupted();
@@ -88,9 +76,22 @@ bool has_converged(const Site& site) {
 
 }  // namespace
 
-void publish_logs(std::span<const Site> sites, const Pool& pool) {
-  publish_backlog(sites.front().founder, pool, task_name);
-  if (sites.size() > 1) publish_backlog(sites.back().founder, Pool(pool.size()), lease_name);
+void publish_log(const Site& site, const Pool& pool) {
+  constexpr std::string_view kCreated = "2026-01-01T00:00:00Z";
+  std::string backlog;
+  for (TaskNumber task = 0; task < pool.size(); ++task) {
+    Json line = {{"id", task_name(task)},
+                 {"title", task_name(task)},
+                 {"created_at", kCreated},
+                 {"updated_at", kCreated}};
+    for (const TaskNumber need : pool[task].needs) {
+      line["dependencies"].push_back(
+          {{"issue_id", task_name(task)}, {"depends_on_id", task_name(need)}, {"type", "blocks"}});
+    }
+    backlog += line.dump() + '\n';
+  }
+  site.founder.grite({"import", "-", "--format", "beads", "--offline"}, std::move(backlog));
+  site.founder.grite({"sync"});
 }
 
 Audit audit_export(const Workplace& miner, std::string log, const Testimony& testimony) {
@@ -126,15 +127,12 @@ Audit audit_export(const Workplace& miner, std::string log, const Testimony& tes
   return audit;
 }
 
-Audit audit_logs(std::span<const Site> sites, const Testimony& testimony) {
-  std::string log;
-  for (const Site& site : sites) {
-    site.founder.grite({"sync"});
-    site.founder.grite({"export", "--format", "jsonl", "--out", "log.jsonl"});
-    log += read_file(site.founder.dir() / "log.jsonl");
-  }
-  Audit audit = audit_export(sites.front().founder, std::move(log), testimony);
-  audit.converged = std::ranges::all_of(sites, has_converged);
+Audit audit_log(const Site& site, const Testimony& testimony) {
+  site.founder.grite({"sync"});
+  std::string log = export_of(site.founder);
+  if (site.leases) log += export_of(*site.leases);
+  Audit audit = audit_export(site.founder, std::move(log), testimony);
+  audit.converged = has_converged(site);
   return audit;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "harness/experiment/agent_process.h"
 
@@ -18,9 +17,9 @@ constexpr int kFirstRoundCutOff = 2;
 constexpr int kMostFinalSyncs = 5;
 constexpr int kMostRoundsWithoutClose = 100;
 
-/// A clone at each site, and whoever works there now.
+/// A clone, and whoever works there now.
 struct Post {
-  std::vector<Workplace> clones;
+  Workplace clone;
   std::unique_ptr<AgentProcess> agent;
   std::optional<Work> work;
   std::vector<TaskNumber> done;
@@ -33,7 +32,9 @@ class TrialRun {
       : setting_(setting),
         arm_(arm_named(setting.arm)),
         pool_(make_pool(setting)),
-        fate_(setting.seed, "fate") {}
+        fate_(setting.seed, "fate"),
+        lab_({.daemon = true}),
+        site_{lab_.remote(), lab_.clone("founder")} {}
   ~TrialRun() {
     for (const Post& post : posts_) {
       if (post.agent) post.agent->dismiss();
@@ -44,7 +45,7 @@ class TrialRun {
 
   Trial run(const RoundWatcher& watch) {
     set_up();
-    const Traffic traffic_before = traffic();
+    const Traffic traffic_before = lab_.traffic();
     const auto busy_before = busy();
     for (int round = 1; done_.size() < pool_.size(); ++round) {
       refuse_to_spin(round);
@@ -56,7 +57,7 @@ class TrialRun {
     }
     settle();
     return {.setting = setting_,
-            .traffic = traffic() - traffic_before,
+            .traffic = lab_.traffic() - traffic_before,
             .in_tracker = std::chrono::duration_cast<Duration>(busy() - busy_before),
             .crashes = crashes_};
   }
@@ -64,7 +65,7 @@ class TrialRun {
   Audit audit() {
     each(everyone, "record",
          [&](Post& /*post*/, Json record) { testimony_.records.push_back(std::move(record)); });
-    return arm_.audit(sites_, testimony_);
+    return arm_.audit(site_, testimony_);
   }
 
  private:
@@ -86,20 +87,17 @@ class TrialRun {
   }
 
   void set_up() {
-    for (int site = 0; site < (arm_.leases ? 2 : 1); ++site) {
-      const Lab& lab = labs_.emplace_back(LabOptions{.daemon = true});
-      sites_.push_back({lab.remote(), lab.clone("founder")});
+    arm_.publish(site_, pool_);
+    if (arm_.leases) {
+      const Workplace& leases = site_.leases.emplace(lab_.clone("leases"));
+      leases.git({"config", "grite.remote", "none"});
+      leases.grite({"init"});
     }
-    arm_.publish(sites_, pool_);
-    posts_.resize(setting_.agents);
-    for (Post& post : posts_) {
+    while (posts_.size() < setting_.agents) {
       const std::string name = next_name();
       const auto skew = std::chrono::seconds(fate_.below(2 * kMostSkew.count())) - kMostSkew;
-      for (std::size_t site = 0; site < sites_.size(); ++site) {
-        post.clones.push_back(labs_[site].clone(name, setting_.scenario.skew ? skew : Duration{}));
-        sites_[site].clones.push_back(post.clones.back());
-      }
-      hire(post, name);
+      site_.clones.push_back(lab_.clone(name, setting_.scenario.skew ? skew : Duration{}));
+      hire(posts_.emplace_back(Post{site_.clones.back()}), name);
     }
     for (Post& post : posts_) post.agent->hear();
   }
@@ -111,10 +109,10 @@ class TrialRun {
                             .name = name,
                             .seed = setting_.seed,
                             .pool_size = pool_.size(),
-                            .leases = arm_.leases ? std::optional(post.clones.back()) : std::nullopt,
+                            .leases = site_.leases,
                             .done = post.done,
                             .abandoned = std::exchange(post.work, std::nullopt)};
-    post.agent = std::make_unique<AgentProcess>(post.clones.front(), briefing);
+    post.agent = std::make_unique<AgentProcess>(post.clone, briefing);
   }
 
   void refuse_to_spin(int round) const {
@@ -163,7 +161,7 @@ class TrialRun {
     if (round == kFirstRoundCutOff + (fewest_rounds(pool_, posts_.size()) + 1) / 2) reconnect();
     if (round != kFirstRoundCutOff) return;
     for (std::size_t i = 1; i < posts_.size(); i += 2) {
-      std::ranges::for_each(posts_[i].clones, cut_off);
+      cut_off(posts_[i].clone);
       posts_[i].cut = true;
     }
     each(&Post::cut, "disconnect");
@@ -171,7 +169,7 @@ class TrialRun {
 
   void reconnect() {
     for (const Post& post : posts_) {
-      if (post.cut) std::ranges::for_each(post.clones, heal);
+      if (post.cut) heal(post.clone);
     }
     each(&Post::cut, "reconnect", [](Post& post, const Json& /*nothing*/) { post.cut = false; });
   }
@@ -185,15 +183,6 @@ class TrialRun {
       each(everyone, "catch_up", [&](Post& /*post*/, const Json& sent) { pushed = pushed || sent == true; });
   }
 
-  Traffic traffic() const {
-    Traffic sum;
-    for (const Lab& lab : labs_) {
-      const Traffic one = lab.traffic();
-      sum = {sum.pushes + one.pushes, sum.fetches + one.fetches, sum.bytes + one.bytes};
-    }
-    return sum;
-  }
-
   std::chrono::microseconds busy() const {
     std::chrono::microseconds sum = busy_of_dead_;
     for (const Post& post : posts_) sum += post.agent->busy();
@@ -204,9 +193,9 @@ class TrialRun {
   const Arm& arm_;
   Pool pool_;
   Dice fate_;
-  /// They outlive the agents that work in them.
-  std::deque<Lab> labs_;
-  std::vector<Site> sites_;
+  /// It outlives the agents that work in it.
+  Lab lab_;
+  Site site_;
   std::vector<Post> posts_;
   int hired_ = 0;
   Testimony testimony_;
