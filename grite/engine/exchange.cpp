@@ -99,7 +99,7 @@ void Exchange::review_leftovers() {
     for (const Pending& pending : leftovers_) {
       const RefUpdate& update = pending.update;
       if (head && writer.store().reaches(*head, update.commit)) {
-        release_untold(writer, update.commit);
+        if (!pending.inherited) release_untold(writer, update.commit);
       } else if (!fresh_ || known_.tip(update.ref) == update.expected) {
         undecided.push_back(pending);
       }

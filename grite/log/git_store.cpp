@@ -8,6 +8,7 @@
 #include "grite/log/ancestry.h"
 #include "grite/log/commit_text.h"
 #include "grite/log/damage.h"
+#include "grite/log/place.h"
 #include "grite/log/ref_files.h"
 #include "grite/os/file_lock.h"
 
@@ -99,6 +100,7 @@ class GitStore final : public Store {
   }
 
   std::string note(std::string_view name) override {
+    if (name == kPlaceNote) return std::to_string(stamp_file(store_).inode);
     return read_file_if_exists(note_path(name)).value_or("");
   }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "grite/base/text.h"
+#include "grite/log/place.h"
 
 namespace grite {
 namespace {
@@ -14,6 +15,7 @@ constexpr std::string_view kPendingNote = "pending";
 constexpr std::string_view kNudgesNote = "nudges";
 constexpr std::string_view kJoinedNote = "joined";
 constexpr std::string_view kLastLine = "end\n";
+constexpr char kPlaceMark = '@';
 
 constexpr std::array<std::pair<std::string_view, std::optional<Timestamp> RemoteTips::*>, 3> kNotedTimes = {
     {{"fetched", &RemoteTips::fetched_at},
@@ -72,19 +74,24 @@ std::vector<Pending> load_pending(Store& store) {
     const auto commit = words.size() >= 3 ? CommitId::parse(words[2]) : std::nullopt;
     if (!commit) continue;
     Pending& one = pending.emplace_back(Pending{{std::string(words[0]), CommitId::parse(words[1]), *commit}});
-    for (std::size_t i = 3; i < words.size(); ++i)
-      one.subjects.push_back(TaskId::parse(words[i]).value_or(TaskId{}));
+    for (const std::string_view word : std::span(words).subspan(3)) {
+      if (word.starts_with(kPlaceMark)) {
+        one.inherited = word.substr(1) != store.note(kPlaceNote);
+      } else {
+        one.subjects.push_back(TaskId::parse(word).value_or(TaskId{}));
+      }
+    }
   }
   return pending;
 }
 
 void save_pending(Store& store, const std::vector<Pending>& pending) {
   std::string note;
-  for (const auto& [update, subjects] : pending) {
+  for (const auto& [update, subjects, inherited] : pending) {
     note += fmt::format("{} {} {}", update.ref, update.expected ? update.expected->hex() : "-",
                         update.commit.hex());
     for (const TaskId& subject : subjects) note += ' ' + subject.hex();
-    note += '\n';
+    note += fmt::format(" {}{}\n", kPlaceMark, inherited ? "elsewhere" : store.note(kPlaceNote));
   }
   store.set_note(kPendingNote, note, Durability::synced);
 }

@@ -38,6 +38,8 @@ struct Pending {
   RefUpdate update;
   /// Hashes of the subjects of its events.
   std::vector<TaskId> subjects;
+  /// It came with a copy of the clone. The original may have heard the outcome, and told its caller.
+  bool inherited = false;
 };
 
 std::vector<Pending> load_pending(Store& store);

@@ -144,6 +144,21 @@ TEST_F(PushRace, ClaimWhoseOutcomeStaysUnknownIsReleasedLater) {
   expect_untold_claim_is_released();
 }
 
+TEST_F(PushRace, CopyMadeDuringAClaimDoesNotReleaseIt) {
+  wire.hold_reply();
+  Child claiming = alice.with("GRITE_NO_DAEMON", "1").start({"claim", task});
+  wire.await_push();
+  const Checkout copy = box.clone("copy");
+  ASSERT_THAT(run({.argv = {"cp", "-a", alice.grite_dir(), copy.path() / ".git"}}), Exits(Exit::ok));
+  wire.proceed();
+  ASSERT_THAT(Reply(claiming.wait()), Exits(Exit::ok));
+
+  copy.ok({"sync"});
+
+  EXPECT_THAT(copy.events("release", task), IsEmpty());
+  EXPECT_THAT(bob.grite({"claim", task}), IsRefusedFor("alice"));
+}
+
 TEST_F(PushRace, ConfirmationWhoseReplyIsLostStandsAndCountsOnce) {
   alice.ok({"--offline", "claim", task});
   wire.lose_reply_and_cut();
