@@ -5,6 +5,7 @@
 namespace grite::harness {
 
 Command faults_command();
+Command simulate_command();
 Command scale_command();
 
 Command experiment_command();

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   commands.push_back(experiment_command());
   commands.push_back(experiment_agent_command());
   commands.push_back(faults_command());
+  commands.push_back(simulate_command());
   commands.push_back(scale_command());
   return grite::run_extension(argc, argv, {{"Experiments", commands}});
 }

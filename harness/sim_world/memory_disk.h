@@ -21,6 +21,8 @@ class MemoryDisk {
   /// Each note that was last set as `cached` stays, or becomes an older text, empty or cut short. Crash the
   /// disk's processes first.
   void cut_power(Chance& chance);
+  /// What a power cut would do to a head that was not synced.
+  void lose_head(const CommitId& older) { head_ = older; }
 
   CommitTable& table() const { return *table_; }
   std::optional<CommitId> head() const { return head_; }
