@@ -38,8 +38,9 @@ class RunningTrial {
           error.exit(), fmt::format("a trial of `{}` failed: {}", setting.arm, error.what()),
           !error.hint().empty()
               ? error.hint()
-              : fmt::format("run it alone with --arms {} --scenario {} --agents {} --tasks {} --seed {}",
-                            setting.arm, setting.scenario.name, setting.agents, setting.tasks, setting.seed));
+              : fmt::format(
+                    "run it alone with --arms {} --scenario {} --agents {} --tasks {} --seed {} --seeds 1",
+                    setting.arm, setting.scenario.name, setting.agents, setting.tasks, setting.seed));
     }
   }
 

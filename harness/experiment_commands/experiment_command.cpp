@@ -25,7 +25,7 @@ struct SizeFlag {
 
 constexpr SizeFlag kTeamSizes = {"--agents", "2,4,8,16,32", 128};
 constexpr SizeFlag kPoolSizes = {"--tasks", "64", 4096};
-constexpr SizeFlag kSeedCount = {"--seeds", "1", 100};
+constexpr SizeFlag kSeedCount = {"--seeds", "2", 100};
 constexpr SizeFlag kTrialsAtOnce = {"--jobs", "2", 16};
 
 /// The flag may be repeated, and each value may have commas. A word counts once.
@@ -174,13 +174,13 @@ Command experiment_command() {
            {"--scenario", Type::choice, "study|uneven|crashes|skew|partition",
             "What the agents face (default: study)"},
            {"--seed", Type::count, "N", "The first seed (default: 1)"},
-           {"--seeds", Type::count, "N", "How many seeds, up to 100; 2 or more give intervals (default: 1)"},
+           {"--seeds", Type::count, "N", "How many seeds, up to 100; 2 or more give intervals (default: 2)"},
            {"--jobs", Type::count, "N", "Trials at once, up to 16; 1 is best for timing (default: 2)"},
            kOutFolder,
            {"--logs", Type::choice, "first|largest|all|none",
             "Which logs --out keeps: the first seed's (default), or only its largest team's"}},
       .examples = {{"A quick look", "grite experiment --agents 4 --tasks 16"},
-                   {"The whole study, with tables and charts", "grite experiment --seeds 3 --out results"},
+                   {"The whole study, with tables and charts", "grite experiment --out results"},
                    {"The gain by the size of the pool",
                     "grite experiment --agents 32 --arms none,grite --tasks 16,32,64,128,256"}},
       .returns =
