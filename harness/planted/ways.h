@@ -7,6 +7,7 @@
 #include "harness/planted/story.h"
 
 // What each way expects follows from the modes' definitions alone. It is never changed to suit a detector.
+// The definitions are causal: the order of two steps that did not see each other is no part of the truth.
 
 namespace grite::harness::planted {
 

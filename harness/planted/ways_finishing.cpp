@@ -30,7 +30,7 @@ void close_in_two_clones(Story& s) {
   s.close(two[first], task);
   s.close(two[1 - first].at(std::chrono::minutes(s.between(1, 20))), task);
   s.expect(kRace, {task}, two);
-  s.expect(kRediscovery, {task}, {two[1 - first]}, {two[first]});
+  s.expect(kRediscovery, {task}, two);
 }
 
 void two_reviewers_accept(Story& s) {
@@ -101,8 +101,14 @@ void redo_unaware(Story& s) {
   s.complete(two[first], task);
   s.claim(late, task);
   if (Closes) s.close(late, task);
-  s.expect(kRediscovery, {task}, {late}, {two[first]});
-  if (Closes) s.expect(kRace, {task}, two);
+  // Neither saw the other: the claims overlap, and of two completions neither is the later.
+  s.expect(kDoubleClaim, {task}, two);
+  if (Closes) {
+    s.expect(kRediscovery, {task}, two);
+    s.expect(kRace, {task}, two);
+  } else {
+    s.expect(kRediscovery, {task}, {late}, {two[first]});
+  }
 }
 
 void ask_for_own_work(Story& s) {

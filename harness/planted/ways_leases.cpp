@@ -24,7 +24,8 @@ void hold_and_let_go_apart(Story& s) {
   s.release(two[0].at(minutes(10)), task);
   s.claim(two[1].at(minutes(Overlap ? 8 : 12)), task);
   s.release(two[1].at(minutes(20)), task);
-  if (Overlap) s.expect(kDoubleClaim, {task}, two);
+  // Whatever the clocks say, neither claim saw the other's end.
+  s.expect(kDoubleClaim, {task}, two);
 }
 
 void one_lock_file_on_two_branches(Story& s) {
@@ -139,8 +140,20 @@ void edit_when_fenced(Story& s) {
   const Thing task = s.task();
   const Roles two = s.actors(2);
   fence(s, task, two, ByForce);
+  // Its lease still runs, so the holder must have seen the release.
+  if (ByForce) s.sync();
   write_on(s, two[0].at(minutes(s.between(1, 20))), task);
   s.expect(kZombie, {task}, {two[0]}, {two[1]});
+}
+
+void edit_unaware_within_the_lease(Story& s) {
+  const Thing task = s.task();
+  const Roles two = s.actors(2);
+  s.claim(two[0], task);
+  s.sync();
+  s.act(two[1], "release", task, {"--force"});
+  write_on(s, two[0].at(minutes(s.between(1, 20))), task);
+  s.expect(kAbandoned, {task}, {two[0]}, {two[1]});
 }
 
 void renew_when_fenced(Story& s) {
@@ -254,9 +267,9 @@ Ways double_claim_ways() {
   return {{{"a task in two clones", claim_in_several_clones<true>, Venue::apart},
            {"a path in several clones", claim_in_several_clones<false>, Venue::apart},
            {"both let go before the sync", hold_and_let_go_apart<true>, Venue::apart},
+           {"unaware, but one after the other", hold_and_let_go_apart<false>, Venue::apart},
            {"a lock file on two branches", one_lock_file_on_two_branches, Venue::local}},
-          {{"unaware, but one after the other", hold_and_let_go_apart<false>, Venue::apart},
-           {"a hand-over across a sync", hand_over_across_a_sync, Venue::apart},
+          {{"a hand-over across a sync", hand_over_across_a_sync, Venue::apart},
            {"a lock file in turn", one_lock_file_in_turn, Venue::local}}};
 }
 
@@ -278,6 +291,7 @@ Ways zombie_ways() {
            {"close when fenced", close_when_fenced},
            {"edit after losing an offline claim", edit_after_losing_a_claim, Venue::apart}},
           {{"fenced, and works elsewhere", silent_when_fenced},
+           {"edit unaware of a release by force", edit_unaware_within_the_lease, Venue::apart},
            {"claims again, then writes", claim_again_and_write},
            {"late, but not replaced", late_but_not_replaced},
            {"comment after a hand-over", comment_after_a_hand_over}}};

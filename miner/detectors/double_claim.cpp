@@ -8,23 +8,11 @@
 namespace grite::miner {
 namespace {
 
-/// Claims that did not see each other may still have been held at different times.
-bool over_before(const Trace& trace, const Hold& hold, const Hold& other) {
-  if (finished_before(trace, hold, other.claim)) return true;
-  return hold.expires && other.start - std::max(*hold.expires, hold.end) > kClockDoubt &&
-         !trace.follows(hold.claim, other.claim);
-}
-
-bool held_in_turn(const Trace& trace, const Hold& one, const Hold& other) {
-  return over_before(trace, one, other) || over_before(trace, other, one);
-}
-
 /// `later` is after `earlier` in the order of their subject.
 bool held_at_once(const Trace& trace, const Hold& earlier, const Hold& later) {
   const Via first = trace.steps[earlier.claim].via;
   const Via second = trace.steps[later.claim].via;
   if (earlier.actor == later.actor || (first == Via::gate && second == Via::gate)) return false;
-  if (held_in_turn(trace, earlier, later)) return false;
   if (earlier.ended_by == kNone) return true;
   // A takeover may have been found out only at the gate.
   if (earlier.ending == Ending::taken_over && trace.follows(later.claim, earlier.claim) &&
@@ -63,15 +51,13 @@ void find_overlaps_among(const Trace& trace, std::span<const Hold> holds, std::v
     if (!overlapping.empty()) findings.push_back(double_claim_of(trace, overlapping));
     overlapping.clear();
   };
-  // A hold that overlaps any earlier one overlaps the last to begin, or the last to end in the log
-  // or by the clock.
+  // A hold that overlaps any earlier one overlaps the last to begin or the last to end.
   const Hold* previous = nullptr;
   const Hold* lasting = nullptr;
-  const Hold* latest = nullptr;
   for (const Hold& hold : holds) {
     if (hold.ending == Ending::untold) continue;
     bool overlaps = false;
-    for (const Hold* earlier : {lasting, latest, previous}) {
+    for (const Hold* earlier : {lasting, previous}) {
       if (earlier == nullptr || !held_at_once(trace, *earlier, hold)) continue;
       overlapping.insert(overlapping.end(), {trace.hold_of(earlier->claim), trace.hold_of(hold.claim)});
       overlaps = true;
@@ -79,7 +65,6 @@ void find_overlaps_among(const Trace& trace, std::span<const Hold> holds, std::v
     if (!overlaps) report();
     previous = &hold;
     if (lasting == nullptr || hold.ended_by >= lasting->ended_by) lasting = &hold;
-    if (latest == nullptr || hold.end >= latest->end) latest = &hold;
   }
   report();
 }

@@ -57,17 +57,6 @@ std::string names_of(const Trace& trace, std::span<const ActorIndex> actors) {
   return named == actors.size() ? text : fmt::format("{} and {} more", text, actors.size() - named);
 }
 
-bool came_after(const Trace& trace, StepIndex later, StepIndex earlier) {
-  return trace.follows(later, earlier) ||
-         (trace.steps[later].ts - trace.steps[earlier].ts > kClockDoubt && !trace.follows(earlier, later));
-}
-
-bool finished_before(const Trace& trace, const Hold& hold, StepIndex step) {
-  const bool by_holder =
-      hold.ending == Ending::released || hold.ending == Ending::submitted || hold.ending == Ending::closed;
-  return by_holder && came_after(trace, step, hold.ended_by);
-}
-
 bool is_kept_out(const Trace& trace, const Setback& setback) {
   return setback.action == Action::claim &&
          (setback.reason == Reason::held || setback.reason == Reason::overtaken) && setback.holder != kNone &&

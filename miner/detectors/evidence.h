@@ -36,16 +36,6 @@ std::vector<StepIndex> sample_of(const Trace& trace, std::span<const StepIndex> 
 /// `ann`, `ann and bo`, `ann, bo, cy and 4 more`.
 std::string names_of(const Trace& trace, std::span<const ActorIndex> actors);
 
-/// Two machines' clocks are taken to differ by less than this.
-inline constexpr Duration kClockDoubt = std::chrono::minutes(1);
-
-/// Whether `later` follows `earlier` or, if neither saw the other, is dated more than kClockDoubt after it.
-/// Both are of one subject.
-bool came_after(const Trace& trace, StepIndex later, StepIndex earlier);
-
-/// Whether its holder released, submitted or closed it, before `step` in the sense of `came_after`.
-bool finished_before(const Trace& trace, const Hold& hold, StepIndex step);
-
 /// Whether a claim was refused, or waits, because another actor held what it asked for.
 bool is_kept_out(const Trace& trace, const Setback& setback);
 

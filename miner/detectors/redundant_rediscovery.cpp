@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <tuple>
 
 #include "miner/detectors/detectors.h"
@@ -17,19 +18,25 @@ struct Revisit {
   HoldIndex hold = kNone;
 };
 
-/// The claims made after a completion that no gate had accepted. Those after any other have lost to it.
-std::vector<HoldIndex> claims_unaware_of(const Trace& trace, StepIndex done) {
-  const SubjectIndex subject = trace.steps[done].subject;
-  std::vector<HoldIndex> holds;
-  if (trace.steps[done].gated || trace.subjects[subject].branches == nullptr) return holds;
-  for (auto at = std::ranges::lower_bound(trace.holds, subject, {}, &Hold::subject);
-       at != trace.holds.end() && at->subject == subject; ++at) {
-    const Hold& hold = *at;
-    if (hold.ending != Ending::untold && !trace.follows(hold.claim, done) &&
-        came_after(trace, hold.claim, done) && trace.period_of(hold.claim) == trace.period_of(done))
-      holds.push_back(trace.hold_of(hold.claim));
+/// Each hold whose claim neither saw nor was seen by the completion that counts for its open period, with
+/// that completion.
+std::vector<std::pair<HoldIndex, StepIndex>> holds_beside_completions(const Trace& trace) {
+  const auto branches = [&](SubjectIndex subject) { return trace.subjects[subject].branches != nullptr; };
+  std::map<std::pair<SubjectIndex, StepIndex>, StepIndex> counted;
+  for (const Completion& completion : trace.completions) {
+    const SubjectIndex subject = trace.steps[completion.step].subject;
+    if (completion.duplicate_of == kNone && branches(subject))
+      counted.try_emplace({subject, trace.period_of(completion.step)}, completion.step);
   }
-  return holds;
+  std::vector<std::pair<HoldIndex, StepIndex>> found;
+  for (HoldIndex at = 0; at < trace.holds.size(); ++at) {
+    const Hold& hold = trace.holds[at];
+    if (hold.ending == Ending::untold || !branches(hold.subject)) continue;
+    const auto done = counted.find({hold.subject, trace.period_of(hold.claim)});
+    if (done != counted.end() && trace.concurrent(hold.claim, done->second))
+      found.emplace_back(at, done->second);
+  }
+  return found;
 }
 
 std::vector<Revisit> revisits_of(const Trace& trace) {
@@ -37,8 +44,6 @@ std::vector<Revisit> revisits_of(const Trace& trace) {
   const auto add = [&](StepIndex done, StepIndex step, HoldIndex hold) {
     const ActorIndex actor = trace.steps[step].actor;
     if (done == kNone || trace.steps[done].actor == actor) return;
-    // It lost at the gate to one who came later.
-    if (hold != kNone && finished_before(trace, trace.holds[hold], done)) return;
     const Closing* closing = item_at(trace.closings, done);
     if (closing != nullptr && closing->accepts != kNone) done = closing->accepts;
     if (trace.steps[done].actor != actor) revisits.push_back({done, actor, step, hold});
@@ -56,16 +61,9 @@ std::vector<Revisit> revisits_of(const Trace& trace) {
     const Kind winner = trace.steps[hold.ended_by].kind;
     if (winner == Kind::close || winner == Kind::submit) add(hold.ended_by, hold.claim, at);
   }
-  for (const Completion& completion : trace.completions) {
-    const Completion* counted = item_at(trace.completions, completion.duplicate_of);
-    if (counted != nullptr && came_after(trace, counted->step, completion.step)) {
-      add(completion.step, counted->step, counted->hold);
-    } else {
-      add(completion.duplicate_of, completion.step, completion.hold);
-    }
-    for (const HoldIndex hold : claims_unaware_of(trace, completion.step))
-      add(completion.step, trace.holds[hold].claim, hold);
-  }
+  for (const Completion& completion : trace.completions)
+    add(completion.duplicate_of, completion.step, completion.hold);
+  for (const auto& [hold, done] : holds_beside_completions(trace)) add(done, trace.holds[hold].claim, hold);
   std::ranges::sort(revisits, {},
                     [](const Revisit& one) { return std::tuple(one.done, one.actor, one.step); });
   return revisits;
@@ -88,8 +86,14 @@ Finding rediscovery_in(const Trace& trace, std::span<const Revisit> revisits) {
   }
   finding.evidence = sample_of(trace, steps);
   const char* deed = finding.visible_in_pull_requests ? "completed" : claimed ? "claimed" : "tried to claim";
-  finding.summary = fmt::format("{} {} {}, which {} had completed", trace.actors[first.actor].name, deed,
-                                trace.label(finding.subject), trace.actor_of(first.done).name);
+  const std::string& finisher = trace.actor_of(first.done).name;
+  // Of two events that did not see each other, neither is known to be the later.
+  const bool unaware =
+      (claimed || finding.visible_in_pull_requests) && trace.concurrent(steps[1], first.done);
+  finding.summary =
+      fmt::format("{} {} {}, {}", trace.actors[first.actor].name, deed, trace.label(finding.subject),
+                  unaware ? fmt::format("unaware of {}'s completion", finisher)
+                          : fmt::format("which {} had completed", finisher));
   return finding;
 }
 

@@ -18,6 +18,8 @@ struct Haunting {
   StepIndex refusal = kNone;
   /// A refusal asks the fenced holder to leave what it found in a comment, so one after that is no fault.
   bool commented = false;
+  /// It renewed beside the fence, so the hold does not say when its lease ends.
+  bool renewed = false;
 };
 
 bool ends_fenced(const Trace& trace, const Hold& hold) {
@@ -69,15 +71,28 @@ class FenceWatch {
     haunting.refusal = std::min(haunting.refusal, at);
   }
 
+  /// A write that has not seen the fence counts once the lease is over. One actor's clock gave both times.
+  bool is_past_fence(const Haunting& haunting, StepIndex write) const {
+    if (haunting.fence == kNone) return false;
+    if (trace_.follows(write, haunting.fence)) return true;
+    const Hold* hold = haunting.hold;
+    return hold != nullptr && hold->expires && !haunting.renewed && trace_.steps[write].ts > *hold->expires &&
+           !trace_.follows(haunting.fence, write);
+  }
+
   void note_edit(StepIndex at) {
     const Step& step = trace_.steps[at];
     const bool edits = step.kind == Kind::update || step.kind == Kind::comment || step.kind == Kind::label ||
                        step.kind == Kind::assign || step.kind == Kind::depend;
-    const auto found = edits ? fenced_.find(step.actor) : fenced_.end();
+    const auto found = edits || step.kind == Kind::renew ? fenced_.find(step.actor) : fenced_.end();
     if (found == fenced_.end()) return;
     Haunting& haunting = found->second;
+    if (!edits) {
+      if (at > haunting.fence) haunting.renewed = true;
+      return;
+    }
     const bool told = haunting.refusal != kNone && trace_.follows(at, haunting.refusal);
-    if (!told && (haunting.fence == kNone || !came_after(trace_, at, haunting.fence))) return;
+    if (!told && !is_past_fence(haunting, at)) return;
     if (told && step.kind == Kind::comment && !std::exchange(haunting.commented, true)) return;
     haunting.writes.push_back(at);
   }

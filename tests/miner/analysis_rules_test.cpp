@@ -103,43 +103,104 @@ TEST_F(WrittenLog, AConfirmationCountsOnceAndTwoOfflineClosesRace) {
   EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery", "double_claim"}));
 }
 
-TEST_F(WrittenLog, ClaimsThatDidNotSeeEachOtherAreDoubleOnlyIfTheirTimesMayOverlap) {
-  for (const auto& [gap, expected] :
-       {std::pair{-1min, Names{"double_claim"}}, {1min, Names{"double_claim"}}, {2min, Names()}}) {
-    logged.clear();
-    heads.clear();
-    const Subject subject = task("Mend it");
-    const std::vector<EventId> fork = heads[subject];
-    put("ann", subject, Release{claim("ann", subject, Via::lane).id}, Via::lane);
-    heads[subject] = fork;
-    skews["bo"] = gap - 1min;
-    claim("bo", subject, Via::lane);
-    EXPECT_EQ(modes(), expected) << gap.count();
+/// The clock of one actor is wrong. Each test expects the same findings whichever it is.
+class SkewedLog : public WrittenLog, public testing::WithParamInterface<std::tuple<const char*, int>> {
+ protected:
+  SkewedLog() { skews[std::get<0>(GetParam())] = std::chrono::hours(std::get<1>(GetParam())); }
+
+  Event claim_for(const std::string& actor, const Subject& subject, Duration lease,
+                  std::optional<EventId> takes_over = {}) {
+    return put(actor, subject, Claim{clock + skews[actor] + 1min + lease, takes_over});
   }
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    Hours, SkewedLog, testing::Combine(testing::Values("ann", "bo"), testing::Values(-10, 0, 10)),
+    [](const auto& one) {
+      const int hours = std::get<1>(one.param);
+      return std::string(std::get<0>(one.param)) + (hours < 0 ? "Slow" : hours > 0 ? "Fast" : "Right");
+    });
+
+TEST_P(SkewedLog, ClaimsAreDoubleUnlessOneSawTheOthersEnd) {
+  const Subject subject = task("Mend it");
+  put("bo", subject, Release{claim("bo", subject, Via::lane).id}, Via::lane);
+  const Subject path = "path:src";
+  put("ann", path, Release{claim("ann", path, Via::lane).id}, Via::lane);
+  claim("ann", subject, Via::lane);
+  EXPECT_EQ(modes(), Names());
+  heads[path] = {};
+  clock += 1h;
+  claim("bo", path, Via::lane);
+  EXPECT_EQ(modes(), Names{"double_claim"});
 }
 
-TEST_F(WrittenLog, TheOneWhoCameLaterRediscoversEvenIfItWinsTheGate) {
+TEST_P(SkewedLog, AClaimBesideACompletionRediscoversEvenIfItWinsTheGate) {
   const Subject subject = task("Mend it");
   const std::vector<EventId> fork = heads[subject];
   put("ann", subject, Close{claim("ann", subject, Via::lane).id}, Via::lane);
   heads[subject] = fork;
-  clock += 10min;
-  const Event late = claim("bo", subject);
+  const Event unaware = claim("bo", subject);
   EXPECT_THAT(summaries(Mode::redundant_rediscovery),
-              testing::ElementsAre(testing::StartsWith("bo claimed")));
-  put("bo", subject, Close{late.id});
+              testing::ElementsAre(testing::MatchesRegex("bo claimed .*, unaware of ann's completion")));
+  put("bo", subject, Close{unaware.id});
   EXPECT_THAT(summaries(Mode::redundant_rediscovery),
-              testing::ElementsAre(testing::StartsWith("bo completed")));
-  EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery"}));
+              testing::ElementsAre(testing::MatchesRegex("ann completed .*, unaware of bo's completion")));
+  EXPECT_EQ(modes(), (Names{"race_to_close", "redundant_rediscovery", "double_claim"}));
 }
 
-TEST_F(WrittenLog, AskingAfterWhatOneActorAlreadyHoldsIsNoStarvation) {
+TEST_P(SkewedLog, AClaimThatTheFinisherSawIsNoRediscovery) {
+  const Subject subject = task("Mend it");
+  const std::vector<EventId> fork = heads[subject];
+  put("cy", subject, Comment{"On a branch"}, Via::lane);
+  heads[subject] = fork;
+  put("bo", subject, Release{claim("bo", subject, Via::lane).id}, Via::lane);
+  put("ann", subject, Close{claim("ann", subject, Via::lane).id}, Via::lane);
+  EXPECT_EQ(modes(), Names());
+}
+
+TEST_P(SkewedLog, AskingAfterWhatOneActorHoldsAllAtOnceIsNoStarvation) {
   std::vector<Event> held;
   for (const char* title : {"Lexer", "Linker", "Assembler"}) held.push_back(claim("ann", task(title)));
   for (const Event& rival : held) refuse("bo", rival);
+  put("ann", held.front().subject, Close{held.front().id});
   EXPECT_EQ(modes(), Names());
   refuse("bo", claim("ann", task("Loader")));
   EXPECT_EQ(modes(), Names{"lock_starvation"});
+}
+
+TEST_P(SkewedLog, AHolderThatHasNotSeenItsFenceIsAZombieOncePastItsOwnLease) {
+  const Subject subject = task("Mend it");
+  const Event held = claim_for("ann", subject, 1h);
+  for (const char* note : {"Is it stuck?", "It seems so", "I will take it"})
+    put("bo", subject, Comment{note});
+  claim_for("bo", subject, 48h, held.id);
+  heads[subject] = {held.id};
+  clock += 30min;
+  put("ann", subject, Comment{"Within the lease"});
+  EXPECT_EQ(modes(), Names{"abandoned_claim"});
+  clock += 30min;
+  put("ann", subject, Comment{"Half done"});
+  EXPECT_THAT(summaries(Mode::zombie_write), testing::ElementsAre(testing::HasSubstr(" once ")));
+}
+
+TEST_P(SkewedLog, ALateWriteThatTheFenceSawIsNoZombies) {
+  const Subject subject = task("Mend it");
+  const Event held = claim_for("ann", subject, 1s);
+  put("ann", subject, Comment{"Late, but not yet replaced"});
+  claim_for("bo", subject, 48h, held.id);
+  EXPECT_EQ(modes(), Names{"abandoned_claim"});
+}
+
+TEST_P(SkewedLog, AHolderThatRenewedBesideItsFenceIsWithinItsLease) {
+  const Subject subject = task("Mend it");
+  const Event held = claim_for("ann", subject, 10min);
+  claim_for("bo", subject, 48h, held.id);
+  heads[subject] = {held.id};
+  put("ann", subject, Comment{"Started"}, Via::lane);
+  put("ann", subject, Renew{held.id, clock + skews["ann"] + 2h}, Via::lane);
+  clock += 1h;
+  put("ann", subject, Comment{"Half done"}, Via::lane);
+  EXPECT_THAT(summaries(Mode::zombie_write), testing::IsEmpty());
 }
 
 TEST_F(WrittenLog, ADeadlockIsFoundWhateverTheClocksSay) {
@@ -191,19 +252,6 @@ TEST_F(WrittenLog, AFencedHolderMayLeaveOneCommentOnceARefusalHasAskedForIt) {
   EXPECT_THAT(summaries(Mode::zombie_write), testing::ElementsAre(testing::HasSubstr(" once ")));
   put("ann", subject, Comment{"And more"});
   EXPECT_THAT(summaries(Mode::zombie_write), testing::ElementsAre(testing::HasSubstr(" 2 times ")));
-}
-
-TEST_F(WrittenLog, AHolderThatHasNotSeenItsFenceWritesAsAZombie) {
-  const Subject subject = task("Mend it");
-  const Event lapsed = put("ann", subject, Claim{clock + 90s});
-  for (const char* note : {"Is it stuck?", "It seems so", "I will take it"})
-    put("bo", subject, Comment{note});
-  put("bo", subject, Claim{clock + 1h, lapsed.id});
-  heads[subject] = {lapsed.id};
-  put("ann", subject, Comment{"Within the doubt of clocks"});
-  EXPECT_EQ(modes(), Names{"abandoned_claim"});
-  put("ann", subject, Comment{"Half done"});
-  EXPECT_EQ(modes(), (Names{"abandoned_claim", "zombie_write"}));
 }
 
 TEST_F(WrittenLog, EvidenceIsCutShortButStillProvesTheFinding) {
