@@ -80,11 +80,14 @@ void a_turn_between_refusals(Story& s) {
   }
 }
 
-void refused_three_things(Story& s) {
-  const Things tasks = s.tasks(3);
+/// Without one clock, this is the log of an actor that is beaten to each task in turn.
+template <std::size_t Count>
+void refused_held_tasks(Story& s) {
+  const Things tasks = s.tasks(Count);
   const Roles two = s.actors(2);
   for (const Thing& task : tasks) s.claim(two[0], task);
   for (const Thing& task : tasks) s.refuse(two[1], task);
+  if (Count >= 3) s.expect(kStarvation, tasks, {two[1]}, {two[0]});
 }
 
 enum class Line : std::uint8_t { refused, queued, files };
@@ -190,10 +193,11 @@ Ways starvation_ways() {
            {"refused a file of a held folder", refused_a_file_of_a_folder},
            {"passed over by each holder", passed_over_by_each_holder},
            {"beaten to each task", beaten_to_each_task},
+           {"three tasks that one actor holds", refused_held_tasks<3>},
            {"a long wait", wait_and_give_up<true>}},
           {{"refused twice", refused_repeatedly<2, 2>},
            {"a turn between refusals", a_turn_between_refusals},
-           {"refused three different tasks", refused_three_things},
+           {"two tasks that one actor holds", refused_held_tasks<2>},
            {"a short wait", wait_and_give_up<false>}}};
 }
 

@@ -96,23 +96,6 @@ void find_starved_of_one(const Trace& trace, std::vector<Bid>& bids, const Thres
       [&](std::span<const Bid> own) { each_dry_spell(own, visit); });
 }
 
-/// Whether all that was asked for by name was one actor's at one time. Only that actor's clock is read.
-bool meets_one_standing_holder(const Trace& trace, std::span<const Bid> spell) {
-  Timestamp last_start = Timestamp::min();
-  Timestamp first_end = Timestamp::max();
-  for (const Bid& bid : spell) {
-    const Setback& refusal = *bid.setback;
-    if (refusal.picked || refusal.holder != spell.front().setback->holder || refusal.hold == kNone)
-      return false;
-    const Hold& hold = trace.holds[refusal.hold];
-    last_start = std::max(last_start, hold.start);
-    first_end = std::min(first_end, hold.expires.value_or(first_end));
-    if (hold.ended_by != kNone && trace.steps[hold.ended_by].actor == hold.actor)
-      first_end = std::min(first_end, trace.steps[hold.ended_by].ts);
-  }
-  return last_start < first_end;
-}
-
 /// The order across subjects is that of the loser's own clock, and the others' wins are the rivals that it
 /// names.
 void find_always_beaten(const Trace& trace, std::vector<Bid>& bids, const Thresholds& thresholds,
@@ -132,7 +115,7 @@ void find_always_beaten(const Trace& trace, std::vector<Bid>& bids, const Thresh
     std::vector<StepIndex> rivals;
     for (const Bid& bid : spell) rivals.push_back(bid.setback->rival);
     keep_distinct(rivals);
-    if (std::ssize(rivals) < thresholds.refusals || meets_one_standing_holder(trace, spell)) return;
+    if (std::ssize(rivals) < thresholds.refusals) return;
     Finding& finding = findings.emplace_back(starvation_in(trace, spell, thresholds));
     finding.evidence.insert(finding.evidence.end(), rivals.begin(), rivals.begin() + thresholds.refusals);
     finding.summary =

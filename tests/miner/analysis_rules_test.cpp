@@ -158,11 +158,8 @@ TEST_P(SkewedLog, AClaimThatTheFinisherSawIsNoRediscovery) {
   EXPECT_EQ(modes(), Names());
 }
 
-TEST_P(SkewedLog, AskingAfterWhatOneActorHoldsAllAtOnceIsNoStarvation) {
-  std::vector<Event> held;
-  for (const char* title : {"Lexer", "Linker", "Assembler"}) held.push_back(claim("ann", task(title)));
-  for (const Event& rival : held) refuse("bo", rival);
-  put("ann", held.front().subject, Close{held.front().id});
+TEST_P(SkewedLog, AnActorThatWinsEveryRaceAndKeepsTheTasksStarvesTheLoser) {
+  for (const char* title : {"Lexer", "Linker"}) refuse("bo", claim("ann", task(title)));
   EXPECT_EQ(modes(), Names());
   refuse("bo", claim("ann", task("Loader")));
   EXPECT_EQ(modes(), Names{"lock_starvation"});
