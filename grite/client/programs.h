@@ -24,13 +24,10 @@ struct Extension {
 };
 
 inline constexpr std::array kExtensions = {
-    Extension{"mine", "grite-mine"},
-    Extension{"kernel", "grite-kernel"},
-    Extension{"repair", "grite-repair"},
-    Extension{"mend", "grite-repair"},
-    Extension{"judge", "grite-repair"},
-    Extension{"repair-agent", "grite-repair"},
-    Extension{"experiment", "grite-experiment"},
+    Extension{"mine", "grite-mine"},           Extension{"board", "grite-mine"},
+    Extension{"kernel", "grite-kernel"},       Extension{"repair", "grite-repair"},
+    Extension{"mend", "grite-repair"},         Extension{"judge", "grite-repair"},
+    Extension{"repair-agent", "grite-repair"}, Extension{"experiment", "grite-experiment"},
 };
 
 // Under these names, as its argv[0], grite-core does something else than run a command line.

@@ -58,6 +58,10 @@ class Engine {
   /// Runs `planner` under the store lock and adds what it returns: all of it, or nothing if anything throws.
   void import(Caller& caller, const std::function<ImportPlan(const View&)>& planner);
 
+  /// Makes `tips`, whose commits are durable in the store, part of the log, and returns how many events that
+  /// added.
+  std::int64_t adopt(std::span<const CommitId> tips);
+
   /// Takes in the remote's events, unless some process of the clone has within `max_age`. It sends nothing.
   void fetch(Caller& caller, Duration max_age = {});
 

@@ -39,6 +39,9 @@ struct Event : Draft {
   Actor actor;
   /// The exact bytes in the log: the signature, a space, and a JSON object. No line feed.
   std::string line;
+  /// Its text is hidden: `payload` and the object in `line` have a placeholder for it, and `line` has no
+  /// signature.
+  bool redacted = false;
 
   template <class Kind>
   const Kind* as() const {

@@ -10,8 +10,8 @@
 namespace grite {
 
 constexpr std::array<std::string_view, std::variant_size_v<Payload> - 1> kKindNames = {
-    "create", "update", "comment", "label",     "assign", "depend",       "claim", "renew",  "release",
-    "submit", "close",  "reopen",  "collision", "import", "verification", "wait",  "attempt"};
+    "create", "update", "comment", "label",     "assign", "depend",       "claim", "renew",   "release",
+    "submit", "close",  "reopen",  "collision", "import", "verification", "wait",  "attempt", "redact"};
 static_assert(!kKindNames.back().empty(), "each kind needs a name");
 
 template <class Enum>
@@ -23,7 +23,7 @@ inline constexpr auto kNames<ReleaseCause> = std::to_array<std::string_view>({"h
                                                                               "untold"});
 template <>
 inline constexpr auto kNames<Action> = std::to_array<std::string_view>({"claim", "renew", "release", "submit",
-                                                                        "close", "reopen"});
+                                                                        "close", "reopen", "edit"});
 template <>
 inline constexpr auto kNames<Reason> = std::to_array<std::string_view>({"held", "fenced", "not_held",
                                                                         "closed", "submitted", "blocked",

@@ -145,7 +145,8 @@ struct Reopen {
   std::vector<EventId> ends;
 };
 
-enum class Action : std::uint8_t { claim, renew, release, submit, close, reopen };
+/// `edit` is a change to a file, which `grite guard` judges.
+enum class Action : std::uint8_t { claim, renew, release, submit, close, reopen, edit };
 
 enum class Reason : std::uint8_t {
   held,       ///< `holder` has a live claim.
@@ -241,13 +242,18 @@ struct Attempt {
   std::vector<std::string> tags;
 };
 
+/// Hides the text of an event of the same subject from every output. The log keeps it.
+struct Redact {
+  EventId event;
+};
+
 /// A kind or a format version that this release does not know. It is kept and has no effect.
 struct Unknown {
   std::string kind;
 };
 
 using Payload = std::variant<Create, Update, Comment, Label, Assign, Depend, Claim, Renew, Release, Submit,
-                             Close, Reopen, Collision, Import, Verification, Wait, Attempt, Unknown>;
+                             Close, Reopen, Collision, Import, Verification, Wait, Attempt, Redact, Unknown>;
 
 /// The names that the log and the output use.
 std::string_view kind_of(const Payload& payload);

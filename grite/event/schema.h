@@ -164,6 +164,10 @@ void members(auto& io, Attempt& attempt) {
   io.may("tags", attempt.tags);
 }
 
+void members(auto& io, Redact& redact) {
+  io.need("event", redact.event);
+}
+
 void members(auto& /*io*/, Unknown& /*unknown*/) {}
 
 /// The envelope, less what the signer and the payload's type supply.

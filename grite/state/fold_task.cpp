@@ -83,6 +83,7 @@ class TaskFolder {
   void operator()(const Verification& /*run*/) {}
   void operator()(const Wait& /*wait*/) {}
   void operator()(const Attempt& /*attempt*/) {}
+  void operator()(const Redact& /*redact*/) {}
   void operator()(const Unknown& /*unknown*/) {}
 
  private:

@@ -97,7 +97,7 @@ struct ReopenRequest {
   TaskId task;
 };
 
-/// A Verification, a Wait or an Attempt: a fact for the log, which no rule judges.
+/// A Verification, a Wait, an Attempt or a Redact: a fact for the log, which no rule judges.
 struct RecordRequest {
   Subject subject;
   Payload fact;

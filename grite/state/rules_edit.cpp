@@ -137,7 +137,7 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
 
 Decision rule(const State& /*state*/, const RecordRequest& request, const Circumstances& /*circumstances*/) {
   if (!std::holds_alternative<Verification>(request.fact) && !std::holds_alternative<Wait>(request.fact) &&
-      !std::holds_alternative<Attempt>(request.fact)) {
+      !std::holds_alternative<Attempt>(request.fact) && !std::holds_alternative<Redact>(request.fact)) {
     throw std::logic_error("not a fact");
   }
   return accept(request.subject, request.fact);

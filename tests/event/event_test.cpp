@@ -69,7 +69,8 @@ TEST(Event, EveryKindReadsBackAsItWasWritten) {
       Verification{"check", "arg", "true", "git-config", true, 1, true, "tree", "commit", "output",
                    Duration{5}},
       Wait{writer().actor(), id, "path:a", {"label"}, time},
-      Attempt{AttemptResult::fixed, "summary", "a.cu", "mismatch", "a", "b", {"0a1b"}, {"op:relu"}}};
+      Attempt{AttemptResult::fixed, "summary", "a.cu", "mismatch", "a", "b", {"0a1b"}, {"op:relu"}},
+      Redact{}};
   for (const Payload& payload : payloads) {
     const Event written =
         sign({task.hex(), payload, id, {id}, time, Via::gate, hash_of<RequestId>("r")}, writer());
