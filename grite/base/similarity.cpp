@@ -169,6 +169,12 @@ int title_similarity(std::string_view a, std::string_view b) {
   return shared_percent(words_of(a), words_of(b));
 }
 
+std::vector<std::int64_t> title_words(std::string_view title) {
+  std::vector<std::int64_t> hashes;
+  for (const TitleWord& word : words_of(title)) hashes.push_back(static_cast<std::int32_t>(word.hash));
+  return hashes;
+}
+
 std::vector<std::vector<std::uint32_t>> similar_titles(std::span<const std::string_view> titles,
                                                        int percent) {
   struct Print {

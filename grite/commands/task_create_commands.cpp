@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "grite/commands/pathspec.h"
+#include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -8,6 +9,25 @@
 
 namespace grite {
 namespace {
+
+/// Tells of the tasks that say nearly the same as the new one, and returns them.
+Json warn_of_twins(Context& context, const Entry& made) {
+  constexpr int kAlikePercent = 80;
+  constexpr std::size_t kMostTwins = 3;
+  const Encoder encoder = context.encoder();
+  Json twins = Json::array();
+  context.engine().read([&](const View& view) {
+    twins.clear();
+    for (const Entry& twin : view.titled_like(made.task.title, kAlikePercent)) {
+      if (twin.subject == made.subject || twins.size() == kMostTwins) continue;
+      twins.push_back(encoder.task_summary(twin));
+      context.warn(fmt::format("this may be a duplicate of {} \"{}\", which is {}",
+                               short_id(view, twin.subject), twin.task.title,
+                               twins.back().at("status").get<std::string>()));
+    }
+  });
+  return twins;
+}
 
 Reply create_task(Context& context) {
   Create create{.fields = fields_given(context),
@@ -21,8 +41,8 @@ Reply create_task(Context& context) {
   const Outcome outcome =
       context.perform(CreateRequest{context.world().random_id<TaskId>(), std::move(create)});
   // A retry is answered with the task that the first try made, whose id is another.
-  const Subject& made = outcome.events.at(0).subject;
-  return {.data = {{"task", context.encoder().task(context.entry_after(outcome, made))}}};
+  const Entry made = context.entry_after(outcome, outcome.events.at(0).subject);
+  return {.data = {{"task", context.encoder().task(made)}, {"similar", warn_of_twins(context, made)}}};
 }
 
 void render_created(const Json& data, Page& page) {
@@ -39,8 +59,10 @@ std::vector<Command> task_create_commands() {
   return {
       {.name = "task create",
        .summary = "Add a task",
+       .description = "It warns if another task, open or closed, has nearly the same title.",
        .parameters = {{"--title", Type::word, "TEXT", "What is to be done, in a line", Occurs::once},
                       {"--body", Type::text, "TEXT", "The details"},
+                      kBodyFile,
                       {"--label", Type::word, "LABEL", "A label", Occurs::any},
                       {"--priority", Type::priority, "0-4", "0 is the most urgent (default: 2)"},
                       {"--blocked-by", Type::task, "ID", "A task that must close first", Occurs::any},
@@ -53,7 +75,7 @@ std::vector<Command> task_create_commands() {
                      "grite task create --title \"Fix the softmax tail\" --label bug --priority 0"},
                     {"Work that must wait for it",
                      "grite task create --title \"Tune softmax\" --blocked-by 4f2a91c0"}},
-       .returns = "`task`",
+       .returns = "`task`, and `similar`: up to three tasks with nearly its title",
        .handler = create_task,
        .render = render_created},
   };

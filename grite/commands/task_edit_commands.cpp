@@ -27,6 +27,14 @@ Reply update_task(Context& context) {
   return edit_task(context, Update{std::move(fields)});
 }
 
+Reply comment_on_task(Context& context) {
+  const auto body = body_given(context);
+  if (!body)
+    throw Error(Exit::bad_input, "`grite task comment` needs --body",
+                "give --body TEXT, or --body-file FILE");
+  return edit_task(context, Comment{.body = *body});
+}
+
 Reply reopen_task(Context& context) {
   const TaskId task = context.task();
   return change_task(context, task, ReopenRequest{task});
@@ -56,6 +64,7 @@ std::vector<Command> field_commands() {
        .parameters = {kTaskId,
                       {"--title", Type::word, "TEXT", "A new title"},
                       {"--body", Type::text, "TEXT", "A new body"},
+                      kBodyFile,
                       {"--priority", Type::priority, "0-4", "0 is the most urgent"},
                       {"--parent", Type::text, "ID", "A new parent; empty for none"},
                       {"--check", Type::text, "NAME", "The name of its check; empty for none"},
@@ -65,10 +74,10 @@ std::vector<Command> field_commands() {
        .handler = update_task},
       {.name = "task comment",
        .summary = "Add a comment to a task",
-       .parameters = {kTaskId, {"--body", Type::word, "TEXT", "The comment", Occurs::once}},
+       .parameters = {kTaskId, {"--body", Type::word, "TEXT", "The comment"}, kBodyFile},
        .examples = {{"Leave a finding",
                      "grite task comment 4f2a91c0 --body \"Fails only when n % 32 != 0\""}},
-       .handler = [](Context& c) { return edit_task(c, Comment{.body = c.args().get("--body")}); },
+       .handler = comment_on_task,
        .render = [](const Json& data, Page& page) { render_change(data, page, "Commented on"); }},
       {.name = "task reopen",
        .summary = "Hand out a closed or submitted task again",

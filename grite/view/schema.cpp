@@ -10,7 +10,7 @@ namespace grite {
 namespace {
 
 /// Raise it with any change to the tables, to the archive of an Entry, or to what the fold makes of an event.
-constexpr std::int64_t kViewLayout = 1;
+constexpr std::int64_t kViewLayout = 2;
 
 constexpr const char* kViewTables = R"sql(
 CREATE TABLE summary(head BLOB, digest BLOB NOT NULL);
@@ -43,6 +43,10 @@ CREATE TABLE blockers(task BLOB, blocker BLOB, PRIMARY KEY(task, blocker)) WITHO
 CREATE INDEX dependents ON blockers(blocker);
 CREATE TABLE labels(task BLOB, label TEXT, PRIMARY KEY(task, label)) WITHOUT ROWID;
 CREATE TABLE aliases(alias TEXT, task BLOB, PRIMARY KEY(alias, task)) WITHOUT ROWID;
+
+-- Both are by `entries.no`; see text_index.h.
+CREATE VIRTUAL TABLE task_text USING fts5(text, content='', tokenize=trigram, detail=none, columnsize=0);
+CREATE TABLE title_words(word INTEGER, entry INTEGER, PRIMARY KEY(word, entry)) WITHOUT ROWID;
 )sql";
 
 bool is_view_file(const std::string& path) {

@@ -6,9 +6,11 @@
 #include <cctype>
 
 #include "grite/base/error.h"
+#include "grite/base/similarity.h"
 #include "grite/base/text.h"
 #include "grite/view/archive.h"
 #include "grite/view/schema.h"
+#include "grite/view/text_index.h"
 
 namespace grite {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 constexpr std::string_view kFromReady =
     "FROM entries INDEXED BY ready_tasks WHERE task IS NOT NULL AND hindrance = 0 AND phase < 2 AND "
     "held_until <= ?";
+constexpr std::string_view kOldestFirst = " ORDER BY rank, created, task";
 
 /// Appends a test for each label to `head`, and binds the labels after `parameters`.
 Query labelled(Database& db, std::string head, std::string_view tail, const std::vector<std::string>& labels,
@@ -43,8 +46,7 @@ std::string ascii_lower(std::string_view text) {
 
 bool mentions(const Task& task, const std::vector<std::string_view>& words) {
   if (words.empty()) return true;
-  const std::string text =
-      ascii_lower(fmt::format("{}\n{}\n{}", task.title, task.body, fmt::join(task.aliases, "\n")));
+  const std::string text = ascii_lower(searched_text(task));
   return std::ranges::all_of(words,
                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
@@ -79,7 +81,6 @@ std::optional<Entry> View::entry(const Subject& subject) const {
 }
 
 void View::each_ready(const ReadyQuery& query, const EntryVisitor& visit) const {
-  constexpr std::string_view kOldestFirst = " ORDER BY rank, created, task";
   const std::string select = fmt::format("SELECT state, hindrance {}", kFromReady);
   if (!query.spread) {
     Query rows = labelled(db_, select, kOldestFirst, query.labels, query.now);
@@ -119,18 +120,39 @@ void View::each_task(const TaskFilter& filter, const EntryVisitor& visit) const 
   const EntryVisitor matching = [&](const Entry& entry) {
     return !mentions(entry.task, words) || (visit(entry) && --left > 0);
   };
-  if (left <= 0) return;
-  if (filter.ready_at) {
-    if (filter.which != TaskFilter::Which::closed) each_ready({*filter.ready_at, filter.labels}, matching);
-    return;
-  }
+  if (left <= 0 || (filter.ready_at && filter.which == TaskFilter::Which::closed)) return;
+
+  const std::string terms = search_terms(words);
+  const std::string_view found = " AND no IN (SELECT rowid FROM task_text WHERE task_text MATCH ?)";
+  const auto list = [&](const std::string& select, std::string_view order, const auto&... parameters) {
+    Query rows = terms.empty() ? labelled(db_, select, order, filter.labels, parameters...)
+                               : labelled(db_, fmt::format("{}{}", select, found), order, filter.labels,
+                                          parameters..., terms);
+    visit_entries(rows, matching);
+  };
+  if (filter.ready_at)
+    return list(fmt::format("SELECT state, hindrance {}", kFromReady), kOldestFirst, *filter.ready_at);
   const std::string_view which = filter.which == TaskFilter::Which::open     ? " AND closed = 0"
                                  : filter.which == TaskFilter::Which::closed ? " AND closed = 1"
                                                                              : "";
-  Query rows =
-      labelled(db_, fmt::format("SELECT state, hindrance FROM entries WHERE task IS NOT NULL{}", which),
-               " ORDER BY priority, created, task", filter.labels);
-  visit_entries(rows, matching);
+  // The planner would rather walk all tasks in order than sort the few that were found.
+  list(fmt::format("SELECT state, hindrance FROM entries{} WHERE task IS NOT NULL{}",
+                   terms.empty() ? "" : " NOT INDEXED", which),
+       " ORDER BY priority, created, task");
+}
+
+std::vector<Entry> View::titled_like(std::string_view title, int percent) const {
+  std::vector<Entry> alike;
+  for (const std::int64_t row : rows_with_rare_words(db_, title, percent)) {
+    Query found = db_.query("SELECT state, hindrance FROM entries WHERE no = ?", row);
+    visit_entries(found, [&](const Entry& entry) {
+      if (title_similarity(title, entry.task.title) >= percent) alike.push_back(entry);
+      return true;
+    });
+  }
+  std::ranges::stable_sort(alike, std::greater(),
+                           [&](const Entry& entry) { return title_similarity(title, entry.task.title); });
+  return alike;
 }
 
 std::vector<TaskId> View::children(const TaskId& task) const {

@@ -83,6 +83,10 @@ class View : public State {
   TaskId resolve(std::string_view name) const;
   /// By priority, oldest first.
   void each_task(const TaskFilter& filter, const EntryVisitor& visit) const;
+  /// The tasks, open or closed, whose titles are at least `percent` like `title`; the likest first. It
+  /// compares only a few dozen that share a rare word, so among very many titles without one it can miss
+  /// some.
+  std::vector<Entry> titled_like(std::string_view title, int percent) const;
   /// Every subject with a provisional turn or an unreported loss.
   void each_unsettled(const EntryVisitor& visit) const;
   /// Of the tasks that have all of `labels`.

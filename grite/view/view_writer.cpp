@@ -12,6 +12,7 @@
 #include "grite/view/archive.h"
 #include "grite/view/readiness.h"
 #include "grite/view/schema.h"
+#include "grite/view/text_index.h"
 
 namespace grite {
 namespace {
@@ -165,7 +166,10 @@ void ViewWriter::write(const SubjectChange& change) {
   query.next();
   const std::int64_t written = row.value_or(db().last_row());
   static const Task kNoTask;
-  if (after.is_task) write_sets(db(), before.is_task ? before.task : kNoTask, task);
+  if (after.is_task) {
+    write_sets(db(), before.is_task ? before.task : kNoTask, task);
+    index_text(db(), written, before.is_task ? &before.task : nullptr, task);
+  }
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Event& event = *events[i];
     db().run("INSERT INTO events VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, written, depths[i],
