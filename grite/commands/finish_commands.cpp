@@ -3,6 +3,7 @@
 #include "grite/base/text.h"
 #include "grite/commands/checking.h"
 #include "grite/commands/claiming.h"
+#include "grite/commands/merged.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -64,6 +65,12 @@ Reply submit_task(Context& context) {
 }
 
 Reply close_task(Context& context) {
+  const Arguments& args = context.args();
+  if (args.has("--merged")) return close_merged(context);
+  if (args.has("--branch"))
+    throw Error(Exit::bad_input, "--branch is for --merged", "add --merged, or leave it out");
+  if (!args.has("id"))
+    throw Error(Exit::bad_input, "`grite close` needs ID", "name the task, or give --merged");
   const Held held = claim_to_finish(context);
   const Close close{.reason = context.args().get("--reason"), .forced = context.args().has("--force")};
   return finish(context, held, CloseRequest{held, close});
@@ -90,6 +97,7 @@ void render_submitted(const Json& data, Page& page) {
 }
 
 void render_closed(const Json& data, Page& page) {
+  if (data.contains("tasks")) return render_merged(data, page);
   const Json& closed = data.at("task").at("closed");
   page.line(task_text(page, data.at("task"), {"Closed", Style::good}));
   render_verification(data, page);
@@ -129,8 +137,12 @@ std::vector<Command> finish_commands() {
            "Anyone may close a task that is not claimed; only its holder may close one that is. With "
            "--next, the close stands even if no other task can be claimed. If the task names a check and was "
            "not submitted, the check runs first, in this worktree; exit 7 means that it failed or is not "
-           "defined.",
-       .parameters = {kTaskId,
+           "defined. With --merged it closes each submitted task whose commit, or a commit with the line "
+           "`Grite-Task: ID`, is on the default branch.",
+       .parameters = {{"id", Type::task, "ID", "The task; none with --merged"},
+                      {"--merged", Type::flag, "", "Close every submitted task whose work has been merged"},
+                      {"--branch", Type::word, "REF",
+                       "With --merged: where to look (default: the default branch)"},
                       {"--reason", Type::text, "TEXT", "What was done, or why nothing was"},
                       {"--force", Type::flag, "",
                        "Close it whoever holds it, with no check; the log says so"},
@@ -142,8 +154,11 @@ std::vector<Command> finish_commands() {
                       kNextPid},
        .examples = {{"Finish one task and take the next", "grite close 4f2a91c0 --next"},
                     {"Drop a task that another holds",
-                     "grite close 4f2a91c0 --force --reason \"No longer wanted\""}},
-       .returns = kReturns,
+                     "grite close 4f2a91c0 --force --reason \"No longer wanted\""},
+                    {"In CI, or after a pull", "grite close --merged"}},
+       .returns = "`task`, `verification` or null, and `next` (`task`, `claim`) or null; when --next finds "
+                  "nothing ready, `counts`. With --merged, `tasks`, `branch`, and `waiting`: how many "
+                  "submitted tasks stay open",
        .handler = close_task,
        .render = render_closed},
   };

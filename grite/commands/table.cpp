@@ -59,8 +59,9 @@ std::string_view misplaced(std::string_view words, std::span<const std::string_v
 std::vector<Area>& growing_table() {
   static std::vector<Area> table = {
       area_of("Work", {claim_commands, finish_commands, path_commands}),
-      area_of("Agents", {agent_commands, watch_commands}),
-      area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands, attempt_commands}),
+      area_of("Agents", {prime_commands, agent_commands, watch_commands}),
+      area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands, task_tree_commands,
+                        attempt_commands}),
       area_of("The log", {clone_commands, log_commands, transfer_commands}),
       area_of("Upkeep", {daemon_commands, doctor_commands, help_commands}),
   };

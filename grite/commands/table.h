@@ -39,6 +39,8 @@ std::vector<Command> agent_commands();
 std::vector<Command> watch_commands();
 std::vector<Command> task_create_commands();
 std::vector<Command> task_query_commands();
+std::vector<Command> task_tree_commands();
+std::vector<Command> prime_commands();
 std::vector<Command> task_edit_commands();
 std::vector<Command> attempt_commands();
 std::vector<Command> clone_commands();
