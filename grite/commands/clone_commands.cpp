@@ -5,56 +5,11 @@
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
+#include "grite/commands/sync_status.h"
 #include "grite/commands/table.h"
 
 namespace grite {
 namespace {
-
-Json sync_json(Context& context) {
-  const SyncState state = context.engine().sync_state();
-  const Caller& caller = context.caller();
-  const SyncRecord record = SyncRecord::load(context.clone().store());
-  const auto time = [](const std::optional<Timestamp>& at) { return at ? Json(unix_ms(*at)) : Json(); };
-  return {{"remote", caller.remote ? Json(caller.remote->name()) : Json()},
-          {"joined", state.joined && !caller.standalone},
-          {"unsent", state.unsent},
-          {"unsent_since_ts", time(state.unsent_since)},
-          {"pending", state.pending},
-          {"last_fetch_ts", time(state.last_fetch)},
-          {"background",
-           {{"last_success_ts", time(record.last_success)},
-            {"last_error", record.error.empty() ? Json() : Json(record.error)},
-            {"next_try_ts", record.next_try > context.now() ? time(record.next_try) : Json()}}}};
-}
-
-std::string sync_text(const Json& sync, const Page& page) {
-  if (sync.at("remote").is_null())
-    return sync.at("joined") ? "joined, but no longer set" : "none; claims are exclusive within this clone";
-  std::string text = sync.at("remote");
-  if (!sync.at("joined"))
-    return text + ", not joined; claims are exclusive within this clone until `grite sync`";
-  if (!sync.at("last_fetch_ts").is_null()) text += ", fetched " + page.relative(sync.at("last_fetch_ts"));
-  if (sync.at("unsent") > 0) text += fmt::format(", {} to send", counted(sync.at("unsent"), "event"));
-  if (sync.at("pending") > 0)
-    text += fmt::format(", {} in doubt", counted(sync.at("pending"), "gate commit"));
-  return text;
-}
-
-Reply init_clone(Context& context) {
-  Json data = encode(context.caller().signer->actor());
-  data["grite_dir"] = context.repository().grite_dir.string();
-  data["sync"] = sync_json(context);
-  return {.data = std::move(data)};
-}
-
-void render_init(const Json& data, Page& page) {
-  page.line({{"Ready", Style::good}, {" in "}, {data.at("grite_dir")}});
-  page.line({{"  actor   ", Style::dim}, {data.at("actor_name"), Style::actor}});
-  page.line({{"  remote  ", Style::dim}, {sync_text(data.at("sync"), page)}});
-  page.hint(
-      "add work with `grite task create --title TITLE` or `grite import FILE`; take it with `grite claim "
-      "task`");
-}
 
 Json claims_json(const View& view, const Encoder& encoder) {
   Json claims = Json::array();
@@ -195,14 +150,6 @@ void render_sync(const Json& data, Page& page) {
 
 std::vector<Command> clone_commands() {
   return {
-      {.name = "init",
-       .summary = "Set grite up in this clone, and show your actor",
-       .description = "It is safe to repeat, and any other command does the same on first use. It changes no "
-                      "branch, index or work-tree file. If the remote holds a log, the clone joins it.",
-       .examples = {{"In any folder of a git repository", "grite init"}},
-       .returns = "`actor_id`, `actor_name`, `grite_dir`, and `sync` as in `status`",
-       .handler = init_clone,
-       .render = render_init},
       {.name = "status",
        .summary = "Show who holds what, the counts of tasks, and the state of sync",
        .description =

@@ -43,6 +43,7 @@ std::vector<Command> task_tree_commands();
 std::vector<Command> prime_commands();
 std::vector<Command> task_edit_commands();
 std::vector<Command> attempt_commands();
+std::vector<Command> init_commands();
 std::vector<Command> clone_commands();
 std::vector<Command> log_commands();
 std::vector<Command> transfer_commands();
