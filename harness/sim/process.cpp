@@ -129,6 +129,7 @@ std::optional<Outcome> Process::run(const Order& order, const RequestId& request
   serving_ = request;
   Caller caller = begin(order, request);
   caller.retry = retry;
+  if (retry) fleet_.witness.hears_retry(request);
   try {
     engine_.greet(caller);
     if (!order.request) {

@@ -155,9 +155,16 @@ void Winners::check_paths(const Deed& deed, const Contest& own) {
 void Winners::check_within_clone(const Deed& claim, const Contest& contest) {
   for (const Deed& earlier : contest.moves) {
     if (earlier.event->as<Claim>() == nullptr || earlier.commit->by.clone != claim.commit->by.clone ||
-        !claim.saw(earlier) || has_run_out(earlier, claim)) {
+        !claim.saw(earlier)) {
       continue;
     }
+    // A renew in the claim's own commit may have shortened the lease.
+    const Deed* lease = &earlier;
+    for (const Deed& move : contest.moves) {
+      if (move.commit == earlier.commit && move.number > lease->number && move.event->as<Renew>() != nullptr)
+        lease = &move;
+    }
+    if (has_run_out(*lease, claim)) continue;
     const auto is_news = [&](const Deed& move) { return claim.saw(move) && !earlier.saw(move); };
     if (std::ranges::none_of(contest.moves, is_news)) clash(earlier, claim);
   }

@@ -35,6 +35,8 @@ class Witness {
              bool must_pass_gate);
   /// The request ended in an error, so a claim of it that lands has no owner.
   void hears_failure(const RequestId& request) { failed_.insert(request); }
+  /// The new try may win and be killed just before it answers, which no protocol can tell from a yes.
+  void hears_retry(const RequestId& request) { failed_.erase(request); }
   bool has_failed(const Event& event) const { return event.request && failed_.contains(*event.request); }
 
   /// The view must be the fold of the events that its commit reaches, taken in any order.
