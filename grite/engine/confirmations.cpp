@@ -5,6 +5,7 @@
 #include "grite/engine/job.h"
 #include "grite/engine/notices.h"
 #include "grite/remote/refs.h"
+#include "grite/state/path_holds.h"
 
 namespace grite {
 namespace {
@@ -14,6 +15,25 @@ struct ConfirmationRound {
   std::vector<Event> collisions;
   /// A refusal is waiting for a fetch.
   bool doubtful = false;
+  /// The paths of the claims in `parcels`.
+  std::vector<std::pair<ActorId, Glob>> paths;
+
+  /// Notes the paths of a claim, unless another actor's in this round overlaps them. The view does not show
+  /// those yet, so such a claim has to wait for the next round.
+  bool admit(const Entry& entry) {
+    const Turn& turn = *entry.standing.provisional;
+    const auto* claim = std::get_if<Claim>(&turn.terms);
+    if (claim == nullptr) return true;
+    const std::vector<Glob> globs = globs_of(entry, *claim);
+    for (const auto& [actor, taken] : paths) {
+      if (actor == turn.actor.id) continue;
+      for (const Glob& glob : globs) {
+        if (overlap(glob, taken)) return false;
+      }
+    }
+    for (const Glob& glob : globs) paths.emplace_back(turn.actor.id, glob);
+    return true;
+  }
 };
 
 void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry, ConfirmationRound& round) {
@@ -31,6 +51,7 @@ void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry,
   if (!signer) return;
   Decision decision = confirm(view, entry, now);
   if (decision.verdict == Verdict::accepted) {
+    if (!round.admit(entry)) return;
     round.parcels[gate_ref(entry)].push_back(
         sign_one(std::move(decision.drafts.front()), *signer, Via::gate));
   } else if (exchange.fresh()) {

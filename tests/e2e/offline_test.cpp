@@ -24,6 +24,17 @@ void edit_offline(const Checkout& clone, const std::string& task) {
   clone.create("Task by " + name, {"--offline", "--blocked-by", task});
 }
 
+TEST(OfflinePaths, ClaimsThatOverlapAfterTheClockWentBackAreNotBothConfirmed) {
+  Sandbox box;
+  const Checkout clone = box.joined_clone("clone").with("GRITE_NO_DAEMON", "1");
+  clone.ok({"daemon", "stop"});
+  clone.as("ann").ok({"--offline", "claim", "path", "src", "--ttl", "30m"});
+  clone.as("bob").with("GRITE_CLOCK_SKEW", "1h").ok({"--offline", "claim", "path", "src/a.c"});
+
+  EXPECT_THAT(clone.ok({"sync"}).at("lost"), SizeIs(1));
+  EXPECT_THAT(clone.ok({"status"}).at("claims"), SizeIs(1));
+}
+
 /// The parameter is the order in which three clones sync, such as "201".
 class Convergence : public testing::TestWithParam<std::string> {};
 
