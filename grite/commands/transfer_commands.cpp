@@ -9,6 +9,8 @@
 #include "grite/import/beads_writer.h"
 #include "grite/import/importer.h"
 #include "grite/import/lockfile_importer.h"
+#include "grite/import/rust_export.h"
+#include "grite/import/rust_importer.h"
 
 namespace grite {
 namespace {
@@ -20,6 +22,10 @@ ImportReport import_backlog(Context& context) {
                 "for example: grite import --format lockfiles --dir current_tasks REPO");
   }
   const std::string name = args.get("file");
+  const RustSource source{context.cwd() / name, context.cwd(), context.env()};
+  if (name != "-" && is_rust_log_source(source, args.get("--format")))
+    return import_rust_log(context.engine(), context.caller(), source, args.has("--skip-invalid"),
+                           context.now());
   const std::string bytes = read_argument_file(context, name, kImportLimit);
   // The name goes into a log that others read, and the folders around it are not their business.
   const ImportOptions options{
@@ -58,11 +64,14 @@ void render_imported(const Json& data, Page& page) {
   const std::string format = data.at("format");
   const bool claims = format == kLockfiles;
   const auto skipped = static_cast<std::int64_t>(data.at("skipped").size());
-  page.line({{"Imported", Style::good},
-             {fmt::format(" from {}: {} created, {} updated, {} unchanged", format,
-                          counted(data.at("created"), claims ? "claim" : "task"), data.at("updated").dump(),
-                          data.at("unchanged").dump())},
-             {skipped > 0 ? fmt::format(", {} skipped", counted(skipped, "line")) : "", Style::warning}});
+  page.line(
+      {{"Imported", Style::good},
+       {fmt::format(" from {}: {} created, {} updated, {} unchanged", format,
+                    counted(data.at("created"), claims ? "claim" : "task"), data.at("updated").dump(),
+                    data.at("unchanged").dump())},
+       {skipped > 0 ? fmt::format(", {} skipped", counted(skipped, format == kRustGrite ? "part" : "line"))
+                    : "",
+        Style::warning}});
   if (data.at("deferred") > 0) {
     page.hint(fmt::format("{} came in deferred, and will wait for `grite task undefer ID`",
                           counted(data.at("deferred"), "task")));
@@ -136,11 +145,14 @@ std::vector<Command> transfer_commands() {
            "its deletion the release.",
        .parameters = {{"file", Type::file, "FILE",
                        "The file, or - for standard input; for lockfiles, the repository", Occurs::once},
-                      {"--format", Type::choice, "beads|lockfiles", "The file's format (default: detected)"},
+                      {"--format", Type::choice, "beads|grite-rs|lockfiles",
+                       "The file's format (default: detected)"},
                       {"--dir", Type::file, "DIR", "For lockfiles: their folder, from the repository's root"},
                       {"--skip-invalid", Type::flag, "",
                        "Leave out the lines that cannot be read, and list them"}},
        .examples = {{"Move over from beads", "grite import .beads/issues.jsonl"},
+                    {"Move over from the Rust grite, in a clone that it has used",
+                     "grite import --format grite-rs ."},
                     {"Study a team that claimed work by committing files",
                      "grite import --format lockfiles --dir current_tasks ../compiler"}},
        .returns =

@@ -8,31 +8,13 @@
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
-#include "grite/host/git.h"
-#include "grite/import/importer.h"
+#include "grite/import/source_git.h"
 #include "grite/os/file.h"
-#include "grite/os/git_environment.h"
 
 namespace grite {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Takes the text up to the next `end` off the front of `rest`.
-std::string_view take_until(std::string_view& rest, char end) {
-  const std::string_view taken = rest.substr(0, rest.find(end));
-  rest.remove_prefix(std::min(rest.size(), taken.size() + 1));
-  return taken;
-}
-
-Environment neutral_environment(const Environment& callers) {
-  Environment env = without_repository(callers);
-  for (const char* name : {"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"})
-    env.unset(name);
-  env.set("GIT_LITERAL_PATHSPECS", "1");
-  env.set("GIT_NO_REPLACE_OBJECTS", "1");
-  return env;
-}
 
 Repository repository_at(const fs::path& path, const Environment& env) {
   std::error_code ignored;
@@ -63,20 +45,7 @@ std::string folder_from_root(const Repository& repository, const std::string& fo
 }
 
 std::string git_output(ProcessSpec spec, const Repository& repository) {
-  spec.output_limit = kImportLimit;
-  ProcessResult result = run_process(spec);
-  const std::string name = to_utf8(repository.root().string());
-  if (!result.ok()) {
-    throw Error(Exit::bad_input,
-                fmt::format("git cannot read the history of {}: {}", name, to_utf8(trim(result.err))),
-                "check the repository with `git fsck`");
-  }
-  if (result.truncated) {
-    throw Error(Exit::bad_input,
-                fmt::format("the folder's history in {} is larger than {} MiB", name, kImportLimit >> 20U),
-                "import its subfolders one at a time");
-  }
-  return std::move(result.out);
+  return source_git_output(std::move(spec), repository, "import its subfolders one at a time");
 }
 
 /// A date that is damaged, or past what an event can hold, reads as the start of 1970.

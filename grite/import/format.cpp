@@ -6,11 +6,12 @@
 
 #include "grite/base/error.h"
 #include "grite/import/beads_reader.h"
+#include "grite/import/rust_export.h"
 
 namespace grite {
 
 const Format& choose_format(const ImportOptions& options, std::string_view text) {
-  static constexpr std::array kFormats{&kBeadsFormat};
+  static constexpr std::array kFormats{&kRustFormat, &kBeadsFormat};
   std::vector<std::string_view> names;
   for (const Format* format : kFormats) {
     if (options.format.empty() ? format->detect(text) : format->name == options.format) return *format;

@@ -20,6 +20,8 @@ struct Format {
   /// The record that `origin` was made from, without its body if that was left out. Throws Error if it is
   /// none.
   Record (*restore)(const Origin& origin);
+  /// Whether `origin` is newer than `known`, which has the same date. Null where only the date can tell.
+  bool (*extends)(const Origin& origin, const Origin& known) = nullptr;
 };
 
 /// The format that `options` names, or else that `text` is in. Throws Error (bad input) if there is none.

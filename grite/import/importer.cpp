@@ -50,7 +50,12 @@ ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes,
   const std::string text = decode_text(bytes, on_file);
   const Format& format = choose_format(options, text);
   const std::vector<Record> records = newest_records(format.read(text, on_file), on_file);
+  return import_records(engine, caller, records, format, options, on_file, now);
+}
 
+ImportReport import_records(Engine& engine, Caller& caller, const std::vector<Record>& records,
+                            const Format& format, const ImportOptions& options, const Remarks& on_file,
+                            Timestamp now) {
   // The log is shared, and the folders of this machine are nobody else's business.
   const std::string file = to_utf8(std::filesystem::path(options.file_name).filename().string());
   PlannedImport planned;

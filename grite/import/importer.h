@@ -38,4 +38,13 @@ constexpr std::size_t kImportLimit = std::size_t{512} << 20;
 ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes, const ImportOptions& options,
                          Timestamp now);
 
+struct Format;
+struct Record;
+class Remarks;
+
+/// The same for records with distinct ids that have been read already, with `on_file` as the remarks so far.
+ImportReport import_records(Engine& engine, Caller& caller, const std::vector<Record>& records,
+                            const Format& format, const ImportOptions& options, const Remarks& on_file,
+                            Timestamp now);
+
 }  // namespace grite

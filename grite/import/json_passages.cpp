@@ -62,15 +62,14 @@ std::vector<Passage> bracketed_passages(std::string_view text) {
   return passages;
 }
 
-/// The library's message, less its code, its position and its quotation of the input, which can be huge.
-std::string_view cause_of(const SortedJson::exception& error) {
+}  // namespace
+
+std::string_view json_fault(const std::exception& error) {
   std::string_view cause = error.what();
   cause = cause.substr(0, std::min(cause.find("; last read"), cause.find(" parsing '")));
   const std::size_t dash = cause.find(" - ");
   return dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1);
 }
-
-}  // namespace
 
 std::vector<Passage> json_passages(std::string_view text) {
   std::vector<Passage> lines = filled_lines(text);
@@ -100,7 +99,7 @@ SortedJson parse_json_record(std::string_view text) {
   try {
     return SortedJson::parse(text);
   } catch (const SortedJson::exception& error) {
-    throw invalid(fmt::format("not valid JSON: {}", cause_of(error)));
+    throw invalid(fmt::format("not valid JSON: {}", json_fault(error)));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ using SortedJson = nlohmann::json;
 /// The text of each record in JSON lines, in a JSON array, or in a run of indented objects.
 /// What is none of these comes out as a passage too, for `parse_json_record` to refuse.
 std::vector<Passage> json_passages(std::string_view text);
+
+/// The JSON library's message, less its code, its position and its quotation of the input, which can be huge.
+std::string_view json_fault(const std::exception& error);
 
 /// Throws Error (bad input) unless `text` is one JSON object that an event has room for.
 SortedJson parse_json_record(std::string_view text);

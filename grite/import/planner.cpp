@@ -64,7 +64,9 @@ void warn_of_idle_dependencies(const View& view, const std::vector<const Record*
     };
     if (record->parent) check(*record->parent);
     for (const std::string& blocker : record->blocked_by) check(blocker);
-    for (const Link& link : record->links) check(link.target);
+    for (const Link& link : record->links) {
+      if (link.type != "url" && link.type != "attachment") check(link.target);
+    }
     if (record->stray_dependencies > 0) {
       remarks.warn("records that depend on themselves or list another's dependency, which has no effect",
                    record->origin.id);

@@ -187,7 +187,9 @@ std::vector<Payload> reimport_edits(const View& view, const Entry& entry, const 
                                     const Format& format, Timestamp now, Remarks& remarks) {
   const Task& task = entry.task;
   const Timestamp known = task.origin ? task.origin->updated : task.created;
-  if (record.origin.updated <= known) {
+  const bool extends = record.origin.updated == known && task.origin && format.extends != nullptr &&
+                       format.extends(record.origin, *task.origin);
+  if (record.origin.updated <= known && !extends) {
     if (task.origin && record.origin.updated == known && !same_members(*task.origin, record.origin, format)) {
       remarks.warn("different from the last import but not dated later, so not applied", record.origin.id);
     }
