@@ -52,9 +52,9 @@ TEST_F(CliFinding, ABodyFromAWindowsFileIsTheSameAsOneFromAPipe) {
   const std::string task = repo.create("Lexer", {"--body-file", "body.txt"});
   EXPECT_EQ(repo.task(task)["body"], "a\né");
   EXPECT_EQ(repo.grite({"task", "update", task, "--body-file", "-"}, "a\né\n").data["changed"], false);
-  EXPECT_THAT(repo.grite({"task", "comment", task, "--body-file", "-"}, "seen"), Exits(Exit::ok));
-  EXPECT_THAT(repo.grite({"task", "comment", task, "--body-file", "missing"}), Exits(Exit::bad_input));
-  EXPECT_THAT(repo.grite({"task", "comment", task}), Exits(Exit::bad_input));
+  EXPECT_THAT(repo.grite({"task", "comment", task, "--body-file", "-"}, "seen"), Exits(0));
+  EXPECT_THAT(repo.grite({"task", "comment", task, "--body-file", "missing"}), Exits(2));
+  EXPECT_THAT(repo.grite({"task", "comment", task}), Exits(2));
 }
 
 TEST_F(CliFinding, TheTreeShowsASharedBranchOnce) {

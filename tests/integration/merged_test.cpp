@@ -68,9 +68,9 @@ TEST_F(Merged, WorkDoneRightOnMainWaitsForItsPush) {
 
 TEST_F(Merged, ItTakesNoIdAndAPlainCloseStillNeedsOne) {
   const Checkout repo = box.repository();
-  EXPECT_THAT(repo.grite({"close", "--merged", repo.create("Lexer")}), Exits(Exit::bad_input));
-  EXPECT_THAT(repo.grite({"close", "--merged", "--branch", "--all"}), Exits(Exit::bad_input));
-  EXPECT_THAT(repo.grite({"close"}), Exits(Exit::bad_input));
+  EXPECT_THAT(repo.grite({"close", "--merged", repo.create("Lexer")}), Exits(2));
+  EXPECT_THAT(repo.grite({"close", "--merged", "--branch", "--all"}), Exits(2));
+  EXPECT_THAT(repo.grite({"close"}), Exits(2));
 }
 
 }  // namespace
