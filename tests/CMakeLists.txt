@@ -55,7 +55,7 @@ grite_test(e2e grite_event RUNS_GRITE PROPERTIES COST 10 ENVIRONMENT GRITE_NO_DA
 gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*" DISCOVERY_MODE PRE_TEST
                      DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
-grite_test(integration grite_event RUNS_GRITE)
+grite_test(integration grite_view RUNS_GRITE)
 
 add_subdirectory(kernels)
 add_subdirectory(harness)

@@ -47,6 +47,7 @@ std::vector<Command> init_commands();
 std::vector<Command> clone_commands();
 std::vector<Command> log_commands();
 std::vector<Command> transfer_commands();
+std::vector<Command> export_commands();
 std::vector<Command> daemon_commands();
 std::vector<Command> doctor_commands();
 std::vector<Command> help_commands();

@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
 #include "grite/base/text.h"
-#include "grite/commands/envelope.h"
+#include "grite/commands/bundle_import.h"
 #include "grite/commands/files.h"
 #include "grite/commands/page.h"
-#include "grite/commands/series.h"
+#include "grite/commands/reply.h"
 #include "grite/commands/table.h"
-#include "grite/import/beads_writer.h"
 #include "grite/import/importer.h"
 #include "grite/import/lockfile_importer.h"
 #include "grite/import/rust_export.h"
 #include "grite/import/rust_importer.h"
+#include "grite/log/bundle.h"
 
 namespace grite {
 namespace {
@@ -27,6 +27,8 @@ ImportReport import_backlog(Context& context) {
     return import_rust_log(context.engine(), context.caller(), source, args.has("--skip-invalid"),
                            context.now());
   const std::string bytes = read_argument_file(context, name, kImportLimit);
+  if (args.has("--format") ? args.get("--format") == "bundle" : is_bundle(bytes))
+    return import_bundle(context, bytes);
   // The name goes into a log that others read, and the folders around it are not their business.
   const ImportOptions options{
       .file_name = name == "-" ? "standard input" : to_utf8(std::filesystem::path(name).filename().string()),
@@ -82,56 +84,6 @@ void render_imported(const Json& data, Page& page) {
   }
 }
 
-Reply whole_log(const Encoder& encoder) {
-  return {.data = {{"format_version", kFormatVersion}},
-          .series = {task_series({.which = TaskFilter::Which::all},
-                                 [encoder](const Entry& entry) { return encoder.full_task(entry); }),
-                     event_series({}, encode_signed)}};
-}
-
-Document export_document(const std::string& format, const Encoder& encoder) {
-  if (format == "jsonl") return json_lines(event_series({}, encode_signed));
-  if (format == "beads") {
-    return [](const View& view, Output& output) {
-      write_beads(view, [&](std::string_view line) { output.write(line); });
-    };
-  }
-  return [reply = whole_log(encoder)](const View& view, Output& output) {
-    write_data(reply, &view, output);
-    output.write("\n");
-  };
-}
-
-Reply export_log(Context& context) {
-  context.need_own_process();
-  const Arguments& args = context.args();
-  const std::string format = args.text("--format").value_or("json");
-  const std::string name = args.text("--out").value_or("-");
-  if (name == "-" && format == "json" && args.has("--json")) return whole_log(context.encoder());
-  const Document document = export_document(format, context.encoder());
-  if (name == "-") return {.document = document};
-
-  Json data = {{"format", format}};
-  const std::filesystem::path path = write_argument_file(context, name, [&](Output& output) {
-    context.stream(output, [&](const View& view) {
-      const Counts counts = view.counts(context.now());
-      data["task_count"] = counts.open + counts.closed;
-      data["event_count"] = view.event_count();
-      document(view, output);
-    });
-  });
-  data["output_path"] = path.string();
-  return {.data = std::move(data)};
-}
-
-void render_exported(const Json& data, Page& page) {
-  const std::string format = data.at("format");
-  const std::string tasks = counted(data.at("task_count"), "task");
-  const std::string events = counted(data.at("event_count"), "event");
-  const std::string what = format == "json" ? tasks + " and " + events : format == "jsonl" ? events : tasks;
-  page.line({{"Exported", Style::good}, {" " + what + " to "}, {data.at("output_path")}});
-}
-
 }  // namespace
 
 std::vector<Command> transfer_commands() {
@@ -145,7 +97,7 @@ std::vector<Command> transfer_commands() {
            "its deletion the release.",
        .parameters = {{"file", Type::file, "FILE",
                        "The file, or - for standard input; for lockfiles, the repository", Occurs::once},
-                      {"--format", Type::choice, "beads|grite-rs|lockfiles",
+                      {"--format", Type::choice, "beads|grite-rs|lockfiles|bundle",
                        "The file's format (default: detected)"},
                       {"--dir", Type::file, "DIR", "For lockfiles: their folder, from the repository's root"},
                       {"--skip-invalid", Type::flag, "",
@@ -159,21 +111,6 @@ std::vector<Command> transfer_commands() {
            "`format`, `created`, `updated`, `unchanged`, `deferred`, `skipped` (line numbers), `warnings`",
        .handler = import_tasks,
        .render = render_imported},
-      {.name = "export",
-       .summary = "Write out the tasks or the events",
-       .description =
-           "The format json is one object with every task and event, jsonl is one event a line, and beads "
-           "is one task a line as beads reads it. Each event carries its signed line, so a reader can verify "
-           "it.",
-       .parameters = {{"--format", Type::choice, "json|jsonl|beads", "The format (default: json)"},
-                      {"--out", Type::file, "FILE",
-                       "Replace this file in one step (default: standard output)"}},
-       .examples = {{"Keep a copy of the log", "grite export --format jsonl --out events.jsonl"},
-                    {"Go back to beads", "grite export --format beads --out .beads/issues.jsonl"}},
-       .returns = "with --out, `format`, `output_path`, `task_count`, `event_count`; else, for the format "
-                  "json, `format_version`, `tasks`, `events`",
-       .handler = export_log,
-       .render = render_exported},
   };
 }
 

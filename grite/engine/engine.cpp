@@ -198,6 +198,12 @@ void Engine::import(Caller& caller, const std::function<ImportPlan(const View&)>
   parts_->push_now(caller, caller.remote != nullptr);
 }
 
+std::int64_t Engine::adopt(std::span<const CommitId> tips) {
+  std::int64_t added = 0;
+  parts_->ledger.write([&](Ledger::Writer& writer) { added = writer.absorb({tips.begin(), tips.end()}); });
+  return added;
+}
+
 void Engine::fetch(Caller& caller, Duration max_age) {
   Exchange exchange = parts_->open(caller);
   const Timestamp now = parts_->ledger.world().now();

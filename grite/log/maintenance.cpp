@@ -2,10 +2,9 @@
 
 #include "grite/base/text.h"
 #include "grite/log/git_store.h"
+#include "grite/log/store_git.h"
 #include "grite/os/file.h"
 #include "grite/os/file_lock.h"
-#include "grite/os/git_environment.h"
-#include "grite/os/process.h"
 
 namespace grite {
 namespace {
@@ -21,15 +20,6 @@ int count_files(const std::filesystem::path& dir, std::string_view extension) {
     if (entry.path().extension() == extension) ++count;
   }
   return count;
-}
-
-ProcessResult git_in_store(const std::filesystem::path& grite_dir, const Environment& env,
-                           std::vector<std::string> argv) {
-  ProcessSpec spec{
-      .argv = std::move(argv), .dir = grite_dir, .env = without_repository(env), .die_with_parent = true};
-  spec.env.set("GIT_DIR", store_path(grite_dir).native());
-  spec.env.set("LC_ALL", "C");
-  return run_process(spec);
 }
 
 }  // namespace

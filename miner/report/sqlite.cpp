@@ -1,10 +1,6 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <nlohmann/json.hpp>
 
-#include "grite/os/file.h"
+#include "grite/commands/scratch_file.h"
 #include "grite/view/database.h"
 #include "miner/report/formats.h"
 
@@ -25,14 +21,6 @@ CREATE TABLE claims (event_id TEXT REFERENCES events (event_id), subject TEXT, t
 CREATE TABLE actors (actor_id TEXT PRIMARY KEY, actor_name TEXT);
 CREATE TABLE metrics (actor_id TEXT REFERENCES actors, name TEXT, value NUMERIC);
 )";
-
-/// Removes the file when it goes.
-struct ScratchFile {
-  std::filesystem::path path = temporary_name(std::filesystem::temp_directory_path() / "grite-mine");
-  Fd file = open_file(path, O_RDONLY | O_CREAT | O_EXCL, 0600);
-
-  ~ScratchFile() { ::unlink(path.c_str()); }
-};
 
 void insert_findings(Database& db, const Report& report) {
   const Trace& trace = report.trace;
@@ -93,13 +81,7 @@ void fill_database(const std::string& path, const Report& report) {
 }  // namespace
 
 void write_sqlite(const Report& report, Output& output) {
-  const ScratchFile scratch;
-  fill_database(scratch.path, report);
-  std::vector<char> chunk(std::size_t{1} << 20);
-  while (const ssize_t count = ::read(scratch.file.get(), chunk.data(), chunk.size())) {
-    if (count < 0) throw file_error("read", scratch.path, errno);
-    output.write({chunk.data(), static_cast<std::size_t>(count)});
-  }
+  write_by_way_of_file(output, [&](const std::filesystem::path& path) { fill_database(path, report); });
 }
 
 }  // namespace grite::miner
