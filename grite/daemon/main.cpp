@@ -4,10 +4,12 @@
 #include "grite/client/streams.h"
 #include "grite/commands/clone.h"
 #include "grite/commands/standalone.h"
+#include "grite/commands/table.h"
 #include "grite/daemon/server.h"
 #include "grite/log/maintenance.h"
 #include "grite/os/file.h"
 #include "grite/os/system_world.h"
+#include "grite/setup/areas.h"
 
 namespace grite {
 namespace {
@@ -54,6 +56,7 @@ int run_once(std::vector<std::string> argv, std::optional<RequestId> retried) {
 int main(int argc, char** argv) {
   using namespace grite;
   occupy_standard_streams();
+  add_areas(setup_areas());
   const std::string_view role = argc >= 2 ? argv[0] : "";
   if (role == kDaemonRole) run_daemon(argv[1], Fd(STDERR_FILENO + 1), Fd(STDERR_FILENO + 2));
   if (role == kRepackRole) return run_repack(argv[1]);

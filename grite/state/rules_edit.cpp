@@ -136,6 +136,9 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
 }
 
 Decision rule(const State& /*state*/, const RecordRequest& request, const Circumstances& /*circumstances*/) {
+  // A refused edit of a file changes nobody's standing, so the guard that judged it only has it logged.
+  const auto* collision = std::get_if<Collision>(&request.fact);
+  if (collision != nullptr && collision->action == Action::edit) return accept(request.subject, request.fact);
   if (!std::holds_alternative<Verification>(request.fact) && !std::holds_alternative<Wait>(request.fact) &&
       !std::holds_alternative<Attempt>(request.fact) && !std::holds_alternative<Redact>(request.fact)) {
     throw std::logic_error("not a fact");

@@ -74,6 +74,7 @@ Proposal edit_by_command(const Workplace& place, const Worktree& worktree, const
                    .timeout = plan.attempt_limit,
                    .output_limit = kCommandOutputRead};
   spec.env.set("GRITE_ACTOR", actor);
+  spec.env.set("GRITE_WORKS_FOR", assignment.holder);
   spec.env.set("GRITE_PROMPT_FILE", prompt.string());
   const ProcessResult ran = run_tethered(std::move(spec), prompt);
 
