@@ -11,25 +11,6 @@ namespace {
 /// Enough to act on, however many there are.
 constexpr std::size_t kBlockersNamed = 20;
 
-std::vector<TaskId> open_blockers(const State& state, const Task& task) {
-  StateFamily family(state);
-  std::vector<TaskId> open;
-  const auto consider = [&](const std::vector<TaskId>& tasks) {
-    for (const TaskId& other : tasks) {
-      const Kin* kin = open.size() < kBlockersNamed ? family.kin(other) : nullptr;
-      if (kin != nullptr && kin->open && std::ranges::count(open, other) == 0) open.push_back(other);
-    }
-  };
-  consider(task.blocked_by);
-  consider(state.children(task.id));
-  std::unordered_set<TaskId> passed;
-  for (auto at = task.parent; at && family.kin(*at) != nullptr && passed.insert(*at).second;
-       at = family.kin(*at)->parent) {
-    consider(family.outside_blockers(*at));
-  }
-  return open;
-}
-
 /// Judges the claims of one request.
 class Claimant {
  public:
@@ -75,6 +56,25 @@ class Claimant {
 };
 
 }  // namespace
+
+std::vector<TaskId> open_blockers(const State& state, const Task& task) {
+  StateFamily family(state);
+  std::vector<TaskId> open;
+  const auto consider = [&](const std::vector<TaskId>& tasks) {
+    for (const TaskId& other : tasks) {
+      const Kin* kin = open.size() < kBlockersNamed ? family.kin(other) : nullptr;
+      if (kin != nullptr && kin->open && std::ranges::count(open, other) == 0) open.push_back(other);
+    }
+  };
+  consider(task.blocked_by);
+  consider(state.children(task.id));
+  std::unordered_set<TaskId> passed;
+  for (auto at = task.parent; at && family.kin(*at) != nullptr && passed.insert(*at).second;
+       at = family.kin(*at)->parent) {
+    consider(family.outside_blockers(*at));
+  }
+  return open;
+}
 
 Decision rule(const State& state, const ClaimRequest& request, const Circumstances& circumstances) {
   Claimant claimant(state, request.terms, circumstances);

@@ -20,4 +20,7 @@ class StateFamily : public Family {
   const State& state_;
 };
 
+/// What `task` waits for: its open blockers and children, and the blockers of its ancestors. At most 20.
+std::vector<TaskId> open_blockers(const State& state, const Task& task);
+
 }  // namespace grite

@@ -1,3 +1,5 @@
+#include "miner/report/html.h"
+
 #include <fmt/format.h>
 #include <sodium.h>
 
@@ -25,7 +27,7 @@ constexpr std::string_view kPageBody =
 constexpr std::string_view kPageHead = R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
+<meta http-equiv="Content-Security-Policy" content="{}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>grite mine</title>
 <style>{}</style>
@@ -94,29 +96,18 @@ Timestamp focus_of(const Report& report) {
   return std::min(report.since.value_or(first), trace.end);
 }
 
-/// page/history.js states their shape.
 Json page_tables(const Report& report) {
-  const Trace& trace = report.trace;
-  Json tables = {
-      {"source", printable(report.source)},
-      {"start", unix_ms(trace.start)},
-      {"focus", (focus_of(report) - trace.start).count()},
-      {"warnings", column(report.warnings, printable)},
-      {"headlines", column(headlines_of(report.analysis),
-                           [](const Headline& each) {
-                             return Json{{"label", each.label}, {"value", each.value}};
-                           })},
-      {"modes", Json::array()},
-      {"actors", {{"name", column(trace.actors, [](const Actor& actor) { return printable(actor.name); })}}},
-      {"subjects",
-       {{"id", column(trace.subjects, [](const TracedSubject& subject) { return printable(subject.key); })},
-        {"title",
-         column(trace.subjects, [](const TracedSubject& subject) { return printable(subject.title); })}}},
-      {"claims", claim_columns(trace)},
-      {"findings", finding_columns(report.analysis.findings)}};
+  Json tables = timeline_tables(report.trace, report.analysis.findings);
+  tables.update({{"source", printable(report.source)},
+                 {"focus", (focus_of(report) - report.trace.start).count()},
+                 {"warnings", column(report.warnings, printable)},
+                 {"headlines", column(headlines_of(report.analysis),
+                                      [](const Headline& each) {
+                                        return Json{{"label", each.label}, {"value", each.value}};
+                                      })},
+                 {"modes", Json::array()}});
   for (const ModeInfo& mode : all_modes())
     tables["modes"].push_back({{"name", mode.name}, {"advice", mode.advice}});
-  add_events(trace, tables);
   return tables;
 }
 
@@ -132,9 +123,29 @@ void write_within_script(std::string_view json, Output& output) {
 
 }  // namespace
 
+Json timeline_tables(const Trace& trace, const std::vector<Finding>& findings) {
+  Json tables = {
+      {"start", unix_ms(trace.start)},
+      {"actors", {{"name", column(trace.actors, [](const Actor& actor) { return printable(actor.name); })}}},
+      {"subjects",
+       {{"id", column(trace.subjects, [](const TracedSubject& subject) { return printable(subject.key); })},
+        {"title",
+         column(trace.subjects, [](const TracedSubject& subject) { return printable(subject.title); })}}},
+      {"claims", claim_columns(trace)},
+      {"findings", finding_columns(findings)}};
+  add_events(trace, tables);
+  return tables;
+}
+
+std::string content_policy(std::string_view script, std::string_view style) {
+  return fmt::format(
+      "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; base-uri 'none'; "
+      "form-action 'none'; require-trusted-types-for 'script'",
+      sha256_in_base64(script), sha256_in_base64(style));
+}
+
 void write_html(const Report& report, Output& output) {
-  output.write(fmt::format(kPageHead, sha256_in_base64(kPageScript), sha256_in_base64(kPageStyle), kPageStyle,
-                           kPageBody));
+  output.write(fmt::format(kPageHead, content_policy(kPageScript, kPageStyle), kPageStyle, kPageBody));
   write_within_script(to_text(page_tables(report)), output);
   output.write(fmt::format("</script>\n<script type=\"module\">{}</script>\n</html>\n", kPageScript));
 }

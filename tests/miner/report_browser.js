@@ -13,12 +13,14 @@ const FLAGS = [
 
 /** One tab of a headless Chromium, driven by the DevTools protocol over a pipe, so the tests need no npm package. */
 export class Browser {
-  /** Script errors, breaches of the page's policy, and requests for anything but the page. @type {string[]} */
+  /** Script errors, breaches of the page's policy, and requests for anything but the page and its own server's data. @type {string[]} */
   complaints = [];
   #profile = mkdtempSync(join(tmpdir(), "chromium-"));
   #messages = new EventEmitter();
   #sent = 0;
   /** @type {string | undefined} */ #session;
+  /** What the page may ask for. */
+  #allowed = ["data:"];
   #child;
 
   /** @param {string} program */
@@ -33,7 +35,8 @@ export class Browser {
     });
     this.#messages.on("Runtime.exceptionThrown", ({ params }) => this.complaints.push(JSON.stringify(params)));
     this.#messages.on("Log.entryAdded", ({ params }) => params.entry.level === "error" && this.complaints.push(params.entry.text));
-    this.#messages.on("Network.requestWillBeSent", ({ params }) => params.type !== "Document" && this.complaints.push(params.request.url));
+    this.#messages.on("Network.requestWillBeSent", ({ params: { type, request } }) =>
+      type !== "Document" && !this.#allowed.some((start) => request.url.startsWith(start)) && this.complaints.push(request.url));
   }
 
   /** @param {string} method @param {object} [params] */
@@ -46,14 +49,16 @@ export class Browser {
     return result;
   }
 
-  /** @param {string} file */
-  async open(file) {
+  /** @param {string} page A file, or an http URL. */
+  async open(page) {
+    const isServed = page.startsWith("http://");
+    if (isServed) this.#allowed.push(new URL("/", page).href);
     const { targetId } = await this.send("Target.createTarget", { url: "about:blank" });
     this.#session = (await this.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
     for (const domain of ["Page", "Runtime", "Log", "Network"]) await this.send(`${domain}.enable`);
     await this.send("Emulation.setDeviceMetricsOverride", { width: 1280, height: 800, deviceScaleFactor: 1, mobile: false });
     const loaded = once(this.#messages, "Page.loadEventFired");
-    await this.send("Page.navigate", { url: pathToFileURL(file).href });
+    await this.send("Page.navigate", { url: isServed ? page : pathToFileURL(page).href });
     await loaded;
   }
 
@@ -63,6 +68,12 @@ export class Browser {
     const { result, exceptionDetails } = await this.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
     if (exceptionDetails) throw new Error(`${code}: ${result.description}`);
     return result.value;
+  }
+
+  /** Returns once the code is true in the page. After a minute, throws. @param {string} code */
+  async until(code) {
+    const deadline = Date.now() + 60_000;
+    while (!(await this.value(`Boolean(${code})`))) if (Date.now() > deadline) throw new Error(`never true: ${code}`);
   }
 
   /** Presses at one point and lets go at another. @param {{x: number, y: number}} from */

@@ -1,12 +1,7 @@
 /**
  * What html.cpp writes: tables by column, whose rows refer to each other by number. Times count from `start`.
  * @typedef {object} Tables
- * @property {string} source
  * @property {number} start
- * @property {number} focus Where the timeline begins when the page opens.
- * @property {string[]} warnings
- * @property {{label: string, value: string}[]} headlines
- * @property {{name: string, advice: string}[]} modes
  * @property {{name: string[]}} actors
  * @property {{id: string[], title: string[]}} subjects
  * @property {{kind: string, text: string}[]} sayings
@@ -14,6 +9,13 @@
  * @property {{actor: number[], subject: number[], start: number[], end: number[], ending: string[]}} claims
  * @property {{mode: number[], subject: number[], actors: number[][], evidence: number[][], summary: string[],
  *   wasted: number[], visible: boolean[]}} findings
+ *
+ * @typedef {object} Summary What a report has besides.
+ * @property {string} source
+ * @property {number} focus Where the timeline begins when the page opens.
+ * @property {string[]} warnings
+ * @property {{label: string, value: string}[]} headlines
+ * @property {{name: string, advice: string}[]} modes
  *
  * @typedef {{mode: number, actor: number, text: string}} Filter -1 stands for any.
  * @import { Lane } from "./painter.js"

@@ -6,7 +6,7 @@ import { Timeline } from "./timeline.js";
 
 /** @import { Bar, Mark } from "./painter.js" */
 
-/** @type {import("./history.js").Tables} */
+/** @type {import("./history.js").Tables & import("./history.js").Summary} */
 const tables = JSON.parse(byId("tables", HTMLScriptElement).text);
 const { actors, subjects, events, claims, findings, modes } = tables;
 const controls = {

@@ -71,6 +71,13 @@ export class Timeline {
     this.#whole = { from: from - margin, to: to + margin };
   }
 
+  /** `setExtent` for a page that lives on: it goes on showing all, unless it was zoomed. @param {number} from @param {number} to */
+  follow(from, to) {
+    const showsAll = this.#span.from - this.#whole.from < 1 && this.#whole.to - this.#span.to < 1;
+    this.setExtent(from, to);
+    if (showsAll) this.fit();
+  }
+
   /** Shows all, or all since a time. @param {number} [since] */
   fit(since = -Infinity) {
     const from = Math.max(this.#whole.from, since - Math.max((this.#whole.to - since) * 0.02, SHORTEST_SPAN_MS));

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "grite/commands/display.h"
+#include "grite/commands/refusal.h"
+#include "grite/commands/render.h"
+#include "grite/state/state_family.h"
+#include "miner/board/snapshot.h"
+
+namespace grite::board {
+namespace {
+
+constexpr std::array<std::string_view, 6> kStatuses = {"ready",   "held",     "submitted",
+                                                       "blocked", "deferred", "closed"};
+constexpr std::size_t kMostLabels = 200;
+constexpr std::int64_t kMostComments = 50;
+constexpr std::int64_t kMostHistory = 100;
+
+/// Counts what it is offered, and keeps the `limit` of the lowest rank; among equals, the first.
+class Shortlist {
+ public:
+  explicit Shortlist(std::size_t limit) : limit_(limit) {}
+
+  void offer(std::int64_t rank, const Subject& subject) {
+    ++count_;
+    kept_.emplace(rank, subject);
+    if (kept_.size() > limit_) kept_.erase(std::prev(kept_.end()));
+  }
+
+  Json encode(const View& view, const std::function<Json(const Entry&)>& row) const {
+    Json rows = Json::array();
+    for (const auto& [rank, subject] : kept_) rows.push_back(row(view.entry(subject).value()));
+    return {{"count", count_}, {"rows", std::move(rows)}};
+  }
+
+ private:
+  std::size_t limit_;
+  std::size_t count_ = 0;
+  std::multimap<std::int64_t, Subject> kept_;
+};
+
+Json summaries(const View& view, const Encoder& encoder, const std::vector<TaskId>& tasks) {
+  Json rows = Json::array();
+  for (const TaskId& task : tasks) {
+    if (const auto entry = view.entry(task.hex())) rows.push_back(encoder.task_summary(*entry));
+  }
+  return rows;
+}
+
+Json task_with_waits(const View& view, const Encoder& encoder, const Entry& entry) {
+  Json task = encoder.task(entry);
+  const bool waits = !entry.closed() && (entry.relations.blocked || entry.relations.open_child);
+  task["waits_for"] = waits ? summaries(view, encoder, open_blockers(view, entry.task)) : Json::array();
+  return task;
+}
+
+/// Those with the least of their lease left come first.
+Json encode_claims(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit) {
+  Shortlist claims(limit);
+  view.each_claimed([&](const Entry& entry) {
+    const Turn* turn = entry.standing.in(Phase::claimed);
+    if (turn != nullptr && sieve.passes(entry)) {
+      const std::int64_t end = unix_ms(turn->lease.end());
+      claims.offer(turn->live(encoder.now()) ? end : INT64_MAX, entry.subject);
+    }
+    return true;
+  });
+  return claims.encode(view, [&](const Entry& entry) {
+    return Json{{"claim", encoder.claim(entry)},
+                {"task", entry.is_task ? encoder.task_summary(entry) : Json()},
+                {"paths", entry.task.paths}};
+  });
+}
+
+Json commonest(const std::map<std::string, std::int64_t>& uses) {
+  std::vector<std::pair<std::string, std::int64_t>> labels(uses.begin(), uses.end());
+  std::ranges::stable_sort(labels, std::greater(), [](const auto& label) { return label.second; });
+  Json names = Json::array();
+  for (const auto& [name, count] : std::span(labels).first(std::min(labels.size(), kMostLabels)))
+    names.push_back(name);
+  return names;
+}
+
+/// As `grite log` shows it.
+std::string history_of(const View& view, const Subject& subject, Timestamp now) {
+  std::string text;
+  Output output([&](std::string_view part) { text += part; });
+  Page page(output, {.now = now, .shorten = [&](const std::string& id) { return short_id(view, id); }});
+  view.each_event({.subject = subject, .limit = kMostHistory},
+                  [&](const Event& event) { event_row(encode(event), page, false); });
+  page.end_table();
+  output.flush();
+  return text;
+}
+
+}  // namespace
+
+Json encode_tasks(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit) {
+  std::map<std::string_view, Shortlist> lists;
+  for (const std::string_view status : kStatuses) lists.emplace(status, limit);
+  std::map<std::string, std::int64_t> labels;
+  view.each_task({.which = TaskFilter::Which::all}, [&](const Entry& entry) {
+    for (const std::string& label : entry.task.labels) ++labels[label];
+    if (!sieve.passes(entry)) return true;
+    if (entry.closed())
+      lists.at("closed").offer(-unix_ms(entry.standing.current()->since), entry.subject);
+    else
+      lists.at(encoder.task_summary(entry).at("status").get<std::string>()).offer(0, entry.subject);
+    return true;
+  });
+
+  const auto card = [&](const Entry& entry) {
+    Json task = task_with_waits(view, encoder, entry);
+    task.erase("body");
+    return task;
+  };
+  Json columns = Json::object();
+  for (const auto& [status, list] : lists) columns[std::string(status)] = list.encode(view, card);
+  return {{"columns", std::move(columns)},
+          {"claims", encode_claims(view, encoder, sieve, limit)},
+          {"labels", commonest(labels)}};
+}
+
+Json encode_details(const View& view, const Encoder& encoder, std::string_view task) {
+  const Entry entry = view.entry(view.resolve(task).hex()).value();
+  Json comments = Json::array();
+  view.each_event(
+      {.subject = entry.subject, .limit = kMostComments, .kinds = {"comment"}}, [&](const Event& event) {
+        const auto* comment = std::get_if<Comment>(&event.payload);
+        if (comment == nullptr) return;
+        comments.push_back({{"author", comment->author.empty() ? event.actor.name : comment->author},
+                            {"ts", unix_ms(comment->written.value_or(event.ts))},
+                            {"body", comment->body}});
+      });
+  Json details = task_with_waits(view, encoder, entry);
+  details["comments"] = std::move(comments);
+  details["history"] = history_of(view, entry.subject, encoder.now());
+  return details;
+}
+
+}  // namespace grite::board
