@@ -84,16 +84,9 @@ Json board_json(const Routes& routes, const Target& target) {
   // The beat is taken first, so that a change during the read brings another.
   const Pulse::Beat beat = routes.pulse.last();
   const Encoder encoder = routes.encoder();
-  Json board = {{"beat", beat.number},
-                {"trouble", beat.trouble},
-                {"source", routes.source},
-                {"now", unix_ms(encoder.now())}};
-  routes.engine.read([&](const View& view) {
-    for (Json part :
-         {encode_tasks(view, encoder, sieve, limit), encode_activity(view, encoder.now(), sieve)}) {
-      for (auto& [name, value] : part.get_ref<Json::object_t&>()) board[name] = std::move(value);
-    }
-  });
+  Json board;
+  routes.engine.read([&](const View& view) { board = encode_board(view, encoder, sieve, limit); });
+  board.update({{"beat", beat.number}, {"trouble", beat.trouble}, {"source", routes.source}});
   return board;
 }
 

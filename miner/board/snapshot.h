@@ -11,11 +11,8 @@
 
 namespace grite::board {
 
-/// `columns`, `claims` and `labels`. Each list counts all that pass `sieve`, and holds the first `limit`.
-Json encode_tasks(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit);
-
-/// `timeline`, of the newest 2,000 events and the claims that still stand, and the newest 50 `collisions`.
-Json encode_activity(const View& view, Timestamp now, const Sieve& sieve);
+/// The whole page. The columns and the claims count all that pass `sieve`, and hold the first `limit`.
+Json encode_board(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit);
 
 /// One task, with what it waits for, its newest comments and its newest events.
 /// Throws Error: not found, or bad input.

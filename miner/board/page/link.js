@@ -74,8 +74,8 @@ export class Link {
         const snapshot = await ask("board", this.#listener.query(), [signal]);
         if (signal.aborted) return;
         this.#listener.show(snapshot);
-        // However busy the log, a page keeps the board at work for at most a quarter of the time.
-        await rest(Math.max(SHORTEST_PAUSE_MS, Math.round(3 * (performance.now() - began))), signal);
+        // However busy the log, a page keeps the board at work for at most a third of the time.
+        await rest(Math.max(SHORTEST_PAUSE_MS, Math.round(2 * (performance.now() - began))), signal);
         let beat = snapshot.beat;
         while (beat === snapshot.beat) ({ beat } = await ask("beat", { after: String(beat) }, [signal]));
       } catch (error) {

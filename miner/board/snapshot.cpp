@@ -1,3 +1,5 @@
+#include "miner/board/snapshot.h"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -7,7 +9,7 @@
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
 #include "grite/state/state_family.h"
-#include "miner/board/snapshot.h"
+#include "miner/board/activity.h"
 
 namespace grite::board {
 namespace {
@@ -40,6 +42,19 @@ class Shortlist {
   std::size_t count_ = 0;
   std::multimap<std::int64_t, Subject> kept_;
 };
+
+/// An ordered object copies its members each time that it grows.
+Json roomy_object() {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(16);
+  return json;
+}
+
+/// Its status. Nearly all of a large backlog is closed or ready, which takes no JSON to tell.
+std::string column_of(const Encoder& encoder, const Entry& entry) {
+  if (entry.closed()) return "closed";
+  return entry.ready(encoder.now()) ? "ready" : encoder.task_summary(entry).at("status").get<std::string>();
+}
 
 Json summaries(const View& view, const Encoder& encoder, const std::vector<TaskId>& tasks) {
   Json rows = Json::array();
@@ -95,32 +110,41 @@ std::string history_of(const View& view, const Subject& subject, Timestamp now) 
   return text;
 }
 
-}  // namespace
-
-Json encode_tasks(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit) {
+void add_tasks(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit, Json& board) {
   std::map<std::string_view, Shortlist> lists;
   for (const std::string_view status : kStatuses) lists.emplace(status, limit);
   std::map<std::string, std::int64_t> labels;
-  view.each_task({.which = TaskFilter::Which::all}, [&](const Entry& entry) {
+  const EntryVisitor sort = [&](const Entry& entry) {
     for (const std::string& label : entry.task.labels) ++labels[label];
     if (!sieve.passes(entry)) return true;
-    if (entry.closed())
-      lists.at("closed").offer(-unix_ms(entry.standing.current()->since), entry.subject);
-    else
-      lists.at(encoder.task_summary(entry).at("status").get<std::string>()).offer(0, entry.subject);
+    const std::int64_t rank = entry.closed() ? -unix_ms(entry.standing.current()->since) : 0;
+    lists.at(column_of(encoder, entry)).offer(rank, entry.subject);
     return true;
-  });
+  };
+  // Each half is in the order of an index, but the whole would have to be sorted.
+  for (const auto which : {TaskFilter::Which::open, TaskFilter::Which::closed}) view.each_task({which}, sort);
 
   const auto card = [&](const Entry& entry) {
     Json task = task_with_waits(view, encoder, entry);
     task.erase("body");
     return task;
   };
-  Json columns = Json::object();
+  Json columns = roomy_object();
   for (const auto& [status, list] : lists) columns[std::string(status)] = list.encode(view, card);
-  return {{"columns", std::move(columns)},
-          {"claims", encode_claims(view, encoder, sieve, limit)},
-          {"labels", commonest(labels)}};
+  board["columns"] = std::move(columns);
+  board["claims"] = encode_claims(view, encoder, sieve, limit);
+  board["labels"] = commonest(labels);
+}
+
+}  // namespace
+
+Json encode_board(const View& view, const Encoder& encoder, const Sieve& sieve, std::size_t limit) {
+  Json board = roomy_object();
+  board["now"] = unix_ms(encoder.now());
+  add_tasks(view, encoder, sieve, limit, board);
+  board["timeline"] = encode_timeline(view, encoder.now(), sieve);
+  board["collisions"] = recent_collisions(view, sieve);
+  return board;
 }
 
 Json encode_details(const View& view, const Encoder& encoder, std::string_view task) {

@@ -1,9 +1,10 @@
+#include "miner/board/activity.h"
+
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "grite/commands/refusal.h"
-#include "miner/board/snapshot.h"
 #include "miner/report/html.h"
 #include "miner/trace/builder.h"
 
@@ -48,6 +49,8 @@ void carry_to(Timestamp now, miner::Trace& trace) {
   }
 }
 
+}  // namespace
+
 Json encode_timeline(const View& view, Timestamp now, const Sieve& sieve) {
   miner::TraceBuilder builder;
   std::map<Subject, std::string> titles;
@@ -79,12 +82,6 @@ Json recent_collisions(const View& view, const Sieve& sieve) {
     rows.insert(rows.begin(), std::move(row));
   });
   return rows;
-}
-
-}  // namespace
-
-Json encode_activity(const View& view, Timestamp now, const Sieve& sieve) {
-  return {{"timeline", encode_timeline(view, now, sieve)}, {"collisions", recent_collisions(view, sieve)}};
 }
 
 }  // namespace grite::board
