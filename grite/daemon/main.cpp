@@ -7,6 +7,7 @@
 #include "grite/commands/table.h"
 #include "grite/daemon/server.h"
 #include "grite/log/maintenance.h"
+#include "grite/mcp/server.h"
 #include "grite/os/file.h"
 #include "grite/os/system_world.h"
 #include "grite/setup/areas.h"
@@ -57,6 +58,7 @@ int main(int argc, char** argv) {
   using namespace grite;
   occupy_standard_streams();
   add_areas(setup_areas());
+  add_areas(std::array{mcp::area()});
   const std::string_view role = argc >= 2 ? argv[0] : "";
   if (role == kDaemonRole) run_daemon(argv[1], Fd(STDERR_FILENO + 1), Fd(STDERR_FILENO + 2));
   if (role == kRepackRole) return run_repack(argv[1]);
