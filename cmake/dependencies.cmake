@@ -10,4 +10,6 @@ find_package(simdjson REQUIRED)
 find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+# Only its headers: its CMake package would have every command load one more shared library.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)

@@ -14,6 +14,7 @@ grite_library(presence PUBLIC grite_engine grite_client)
 grite_library(commands PUBLIC grite_import grite_presence grite_client PRIVATE CLI11::CLI11)
 target_compile_definitions(grite_commands PRIVATE GRITE_VERSION="${PROJECT_VERSION}")
 grite_library(setup PUBLIC grite_commands)
+target_include_directories(grite_setup SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 grite_library(mcp PUBLIC grite_commands)
 grite_library(daemon PUBLIC grite_commands grite_mcp grite_setup PRIVATE Boost::headers)
 
