@@ -13,6 +13,8 @@ add_subdirectory(kernels)
 add_subdirectory(miner)
 add_subdirectory(harness)
 
+include(cmake/packaging.cmake)
+
 if(GRITE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -27,6 +27,7 @@ function(grite_extension program main library)
   add_executable(${program} ${main})
   target_link_libraries(${program} PRIVATE ${library})
   install(TARGETS ${program} DESTINATION libexec/grite)
+  set_property(GLOBAL APPEND PROPERTY GRITE_EXTENSIONS ${program})
 endfunction()
 
 # grite_embed(TARGET NAME FILE...)

@@ -34,7 +34,10 @@ int dispatch(const Route& route, const std::vector<std::string>& argv) {
   const auto program = find_sibling(route.program);
   if (!program) {
     throw Error(Exit::environment, "cannot find " + std::string(route.program),
-                "install it beside grite, or in ../libexec/grite from there");
+                route.program == kCoreProgram
+                    ? "install it beside grite, or in ../libexec/grite from there"
+                    : "it comes with the full package, grite_" GRITE_VERSION
+                      "_*.deb, and with `cmake --install`; the grite-coordination tarball leaves it out");
   }
   std::vector<std::string> words = {"grite"};
   if (auto hello = hello_for(*program, route, argv)) {

@@ -10,7 +10,7 @@ namespace {
 
 /// The commands of grite-core that need no daemon.
 constexpr std::array kDirectCommands =
-    std::to_array<std::string_view>({"daemon", "guard", "setup", "help", "mcp", "version"});
+    std::to_array<std::string_view>({"completion", "daemon", "guard", "setup", "help", "mcp", "version"});
 
 bool names_own_file(std::string_view word) {
   if (word.starts_with("--")) word.remove_prefix(word.find('=') + 1);

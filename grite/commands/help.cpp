@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "grite/base/text.h"
+#include "grite/commands/completion.h"
 #include "grite/commands/context.h"
+#include "grite/commands/manual.h"
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/standalone.h"
@@ -75,6 +77,7 @@ std::string help_on(const std::string& words) {
 }
 
 Reply show_help(Context& context) {
+  if (context.args().has("--man")) return {.data = {{"text", manual()}}};
   const std::string words = fmt::format("{}", fmt::join(context.args().all("command"), " "));
   return {.data = {{"text", context.args().has("--markdown") ? reference() : help_on(words)}}};
 }
@@ -121,11 +124,12 @@ std::string usage(const Command& command) {
 }
 
 std::vector<Command> help_commands() {
-  return {
+  std::vector<Command> commands = {
       {.name = "help",
        .summary = "Show the commands, or one command's arguments and examples",
        .parameters = {{"command", Type::word, "COMMAND", "A command, or a group such as `task`", Occurs::any},
-                      {"--markdown", Type::flag, "", "Print the whole reference as Markdown"}},
+                      {"--markdown", Type::flag, "", "Print the whole reference as Markdown"},
+                      {"--man", Type::flag, "", "Print the man page, in roff"}},
        .examples = {{"The same as `grite claim task --help`", "grite help claim task"}},
        .returns = "`text`",
        .handler = show_help,
@@ -137,6 +141,8 @@ std::vector<Command> help_commands() {
        .handler = show_version,
        .render = render_version},
   };
+  std::ranges::move(completion_commands(), std::back_inserter(commands));
+  return commands;
 }
 
 }  // namespace grite

@@ -8,6 +8,7 @@
 #include "grite/client/programs.h"
 #include "grite/client/streams.h"
 #include "grite/commands/help.h"
+#include "grite/commands/manual.h"
 #include "grite/commands/run.h"
 #include "grite/commands/table.h"
 #include "grite/os/file.h"
@@ -36,6 +37,7 @@ std::optional<std::string> answer_to(std::string_view question, std::span<const 
   if (question == kOverviewQuestion) return overview_of(own);
   if (question == kIndexQuestion) return index_of(own);
   if (question == kSectionsQuestion) return sections_of(own);
+  if (question == kManualQuestion) return manual_of(own);
   return std::nullopt;
 }
 
