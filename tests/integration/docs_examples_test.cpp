@@ -54,6 +54,7 @@ class DocsExamples : public ::testing::Test {
     for (const char* file : {"include/tile.h", "src/parser/parser.c", "current_tasks/lexer.txt"})
       write_file(dir / file, "// A sample.\n");
     write_file(dir / ".griteconfig", "[check \"unit\"]\n  command = true\n");
+    write_file(dir / ".beads/issues.jsonl", kSampleBacklog);
     write_script(dir / "agent.sh", "exit 0");
     project.git({"add", "."});
     project.git({"commit", "-qm", "Add the samples"});
