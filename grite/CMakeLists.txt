@@ -19,7 +19,8 @@ target_compile_definitions(grite_commands PRIVATE GRITE_VERSION="${PROJECT_VERSI
 grite_library(setup PUBLIC grite_commands)
 target_include_directories(grite_setup SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 grite_library(mcp PUBLIC grite_commands)
-grite_library(daemon PUBLIC grite_commands grite_mcp grite_setup PRIVATE Boost::headers)
+grite_library(compat PUBLIC grite_commands)
+grite_library(daemon PUBLIC grite_commands grite_compat grite_mcp grite_setup PRIVATE Boost::headers)
 
 add_executable(grite-core daemon/main.cpp)
 target_link_libraries(grite-core PRIVATE grite_daemon)

@@ -29,12 +29,12 @@ Route route_of(std::span<const std::string> argv) {
       route.directories.emplace_back(argv[++i]);
     } else if (word.starts_with("-C")) {
       route.directories.push_back(word.substr(2));
-    } else if (word == "--actor") {
+    } else if (word == "--actor" || word == "--data-dir") {
       ++i;
     } else if (second_word.empty() && !word.starts_with('-')) {
       (first_word.empty() ? first_word : second_word) = word;
     }
-    route.direct |= word == "--help" || word == "-h" || word == "--version";
+    route.direct |= word == "--help" || word == "-h" || word == "--version" || word == "--no-daemon";
     route.json |= word == "--json";
   }
   const std::string_view topic = first_word == "help" ? second_word : first_word;

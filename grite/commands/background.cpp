@@ -11,6 +11,7 @@ namespace grite {
 namespace {
 
 constexpr std::string_view kSyncRecordNote = "background-sync";
+constexpr std::string_view kIdleNote = "daemon-idle";
 constexpr Duration kLongestQuietWait = std::chrono::minutes{10};
 
 std::optional<Duration> period_setting(const Settings& settings, std::string_view key,
@@ -35,6 +36,18 @@ DaemonSettings DaemonSettings::from(const Settings& settings) {
   }
   result.idle = period_setting(settings, "grite.idle", "").value_or(result.idle);
   return result;
+}
+
+void override_idle(Store& store, int pid, Duration idle) {
+  store.set_note(kIdleNote, fmt::format("{} {}\n", pid, idle.count()), Durability::cached);
+}
+
+std::optional<Duration> idle_override(Store& store, int pid) {
+  std::istringstream note(store.note(kIdleNote));
+  int owner = 0;
+  std::int64_t ms = 0;
+  if (note >> owner >> ms && owner == pid) return Duration{ms};
+  return std::nullopt;
 }
 
 SyncRecord SyncRecord::load(Store& store) {

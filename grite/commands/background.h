@@ -21,6 +21,10 @@ struct DaemonSettings {
   static DaemonSettings from(const Settings& settings);
 };
 
+/// Gives the daemon with this pid another idle time than `grite.idle`. Zero: it never exits by itself.
+void override_idle(Store& store, int pid, Duration idle);
+std::optional<Duration> idle_override(Store& store, int pid);
+
 /// How background sync last fared.
 struct SyncRecord {
   std::optional<Timestamp> last_success;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "grite/commands/actors.h"
 #include "grite/commands/background.h"
 #include "grite/commands/refusal.h"
 #include "grite/os/file.h"
@@ -67,10 +68,7 @@ Engine& Context::engine() {
 }
 
 Caller Context::make_caller() {
-  Keyring& keyring = clone().engine().keyring();
-  std::string actor = arguments_.text("--actor").value_or(env().get("GRITE_ACTOR"));
-  if (actor.empty()) actor = keyring.default_name(repository().worktree, repository().folder);
-  return {.signer = keyring.signer(actor),
+  return {.signer = clone().engine().keyring().signer(choose_actor(*this).name),
           .remote = make_git_transport(repository(), settings(), env()),
           .standalone = settings().standalone(),
           .offline = arguments_.has("--offline"),

@@ -20,11 +20,25 @@ constexpr Duration kTimeToStop = std::chrono::seconds{5};
 constexpr Duration kTimeToBeCollected{100};
 constexpr int kTriesToStart = 3;
 
+/// With the Rust grite's fields, both as it prints them and as its manual has them.
+Json encode_daemon(const Repository& repository, std::optional<pid_t> pid) {
+  const Json endpoint = pid ? Json((repository.grite_dir / kDaemonSocket).string()) : Json();
+  Json data = {{"running", pid.has_value()}, {"pid", pid > 0 ? Json(*pid) : Json()}, {"endpoint", endpoint}};
+  Json nested = data;
+  Json& workers = nested["workers"] = Json::array();
+  if (pid) {
+    workers.push_back({{"repo_root", repository.root().string()},
+                       {"actor_id", nullptr},
+                       {"data_dir", repository.grite_dir.string()}});
+  }
+  data.update({{"ipc_endpoint", endpoint}, {"daemon", std::move(nested)}});
+  return data;
+}
+
 Reply daemon_status(Context& context) {
   // A process that opens and closes the daemon's pid file loses its own lock on it.
   context.need_own_process();
-  const auto pid = daemon_pid(context.repository().grite_dir);
-  return {.data = {{"running", pid.has_value()}, {"pid", pid > 0 ? Json(*pid) : Json()}}};
+  return {.data = encode_daemon(context.repository(), daemon_pid(context.repository().grite_dir))};
 }
 
 /// Whether a daemon answered a request that does nothing.
@@ -36,12 +50,26 @@ bool ping_daemon(Context& context, const Program& core) {
   return answer && answer->kind != FrameKind::again;
 }
 
+/// Applies --idle-timeout to the daemon that has answered.
+Reply started_daemon(Context& context, bool is_new, Duration usual_idle) {
+  const auto pid = daemon_pid(context.repository().grite_dir);
+  Store& store = context.clone().store();
+  if (const auto idle = context.args().duration("--idle-timeout"); idle && pid > 0)
+    override_idle(store, *pid, *idle);
+  const Duration idle = idle_override(store, pid.value_or(0)).value_or(usual_idle);
+  Json data = encode_daemon(context.repository(), pid);
+  data.update(
+      {{"started", is_new}, {"idle_timeout_secs", std::chrono::ceil<std::chrono::seconds>(idle).count()}});
+  return {.data = std::move(data)};
+}
+
 Reply start_daemon(Context& context) {
   context.need_own_process();
-  DaemonSettings::from(context.settings());
+  const Duration usual_idle = DaemonSettings::from(context.settings()).idle;
+  const bool is_new = !daemon_pid(context.repository().grite_dir);
   const auto core = find_sibling(kCoreProgram);
   for (int tries = 0; core && tries < kTriesToStart; ++tries) {
-    if (ping_daemon(context, *core)) return daemon_status(context);
+    if (ping_daemon(context, *core)) return started_daemon(context, is_new, usual_idle);
   }
   throw Error(Exit::daemon, "cannot start a daemon in " + context.repository().grite_dir.string(),
               "daemon.log there may say why, or the folder allows no socket; commands work without a daemon");
@@ -81,7 +109,7 @@ Reply stop_daemon(Context& context) {
                   "it may be another user's; `kill -9` loses nothing");
   }
   if (pid > 0) comes_true(context.world(), kTimeToBeCollected, [&] { return ::kill(*pid, 0) != 0; });
-  return {.data = {{"running", false}, {"pid", nullptr}}};
+  return {.data = {{"running", false}, {"pid", nullptr}, {"stopped", asked || pid.has_value()}}};
 }
 
 void render_daemon(const Json& data, Page& page) {
@@ -93,14 +121,16 @@ void render_daemon(const Json& data, Page& page) {
 }  // namespace
 
 std::vector<Command> daemon_commands() {
-  constexpr std::string_view kReturns = "`running`, `pid` (or null)";
   return {
       {.name = "daemon start",
        .summary = "Start this clone's daemon, unless it runs",
        .description = "Any other command starts it too, unless GRITE_NO_DAEMON is 1. It exits by itself once "
                       "it has been idle for grite.idle (default: 10m).",
+       .parameters = {{"--idle-timeout", Type::duration, "DURATION",
+                       "In place of grite.idle, for this daemon; 0 is never"}},
        .examples = {{"So that the first command is fast too", "grite daemon start"}},
-       .returns = kReturns,
+       .returns =
+           "`running`, `pid` (or null), `endpoint`, `started` (false if it ran already), `idle_timeout_secs`",
        .handler = start_daemon,
        .render = render_daemon},
       {.name = "daemon stop",
@@ -108,13 +138,13 @@ std::vector<Command> daemon_commands() {
        .description = "Commands that are under way finish, in the daemon or without it. It sends nothing to "
                       "the remote. It is no error if no daemon runs.",
        .examples = {{"Leave nothing unsent and nothing running", "grite sync && grite daemon stop"}},
-       .returns = kReturns,
+       .returns = "`running`, `pid` (null), `stopped` (false if none ran)",
        .handler = stop_daemon,
        .render = render_daemon},
       {.name = "daemon status",
        .summary = "Show whether the daemon runs",
        .examples = {{"It never starts one", "grite daemon status"}},
-       .returns = kReturns,
+       .returns = "`running`, `pid` (or null), `endpoint` (its socket, or null)",
        .handler = daemon_status,
        .render = render_daemon},
   };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "grite/commands/diagnosis.h"
+#include "grite/commands/log_head.h"
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -19,7 +20,8 @@ Json encode_diagnosis(const Diagnosis& diagnosis) {
           {"status", kHealthNames.at(static_cast<std::size_t>(diagnosis.health))},
           {"message", diagnosis.summary},
           {"findings", diagnosis.findings},
-          {"hint", diagnosis.hint}};
+          {"hint", diagnosis.hint},
+          {"plan", diagnosis.hint.empty() ? Json::array() : Json::array({diagnosis.hint})}};
 }
 
 /// Null if the view cannot be read, which the diagnoses then say.
@@ -42,6 +44,7 @@ Reply doctor(Context& context) {
   const auto fault = std::ranges::find(diagnoses, Health::fault, &Diagnosis::health);
   Json report = {{"sound", fault == diagnoses.end()},
                  {"fixed", fixes},
+                 {"applied", fixes ? Json::array({"rebuild"}) : Json::array()},
                  {"set_aside", count_set_aside(context)},
                  {"checks", Json::array()}};
   for (const Diagnosis& diagnosis : diagnoses) report["checks"].push_back(encode_diagnosis(diagnosis));
@@ -83,6 +86,7 @@ Reply rebuild_view(Context& context) {
             {"set_aside", view.set_aside().size()},
             {"digest", view.digest().hex()}};
   });
+  data.update({{"wal_head", log_head(context)}, {"from_snapshot", nullptr}, {"snapshot_events", nullptr}});
   return {.data = std::move(data)};
 }
 
@@ -116,8 +120,9 @@ std::vector<Command> doctor_commands() {
       {.name = "rebuild",
        .summary = "Build the view again from the log",
        .description = "The view is a cache, so this loses nothing. Every signature is checked on the way.",
+       .parameters = {{"--from-snapshot", Type::flag, "", "Changes nothing: there are no snapshots"}},
        .examples = {{"After restoring the store from a copy", "grite rebuild"}},
-       .returns = "`event_count`, `set_aside`, `digest`",
+       .returns = "`event_count`, `set_aside`, `digest`, `wal_head`",
        .handler = rebuild_view,
        .render = render_rebuilt},
   };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "grite/base/text.h"
 #include "grite/commands/completion.h"
 #include "grite/commands/context.h"
@@ -15,6 +17,7 @@ namespace grite {
 namespace {
 
 constexpr std::size_t kHelpWidth = 96;
+constexpr std::size_t kMostListed = 30;
 
 std::string wrapped(std::string_view text) {
   std::string result;
@@ -39,7 +42,17 @@ std::string parameter_list(std::string_view title, const std::vector<Parameter>&
 }
 
 std::string command_entry(const Command& command) {
-  return fmt::format("  {:20}{}\n", command.name, command.summary);
+  return fmt::format("  {:19} {}\n", command.name, command.summary);
+}
+
+/// For an area so large that its rows would bury the others.
+std::string groups_entry(const Area& area) {
+  std::vector<std::string_view> groups;
+  for (const Command& command : area.commands) {
+    const std::string_view group = command.name.substr(0, command.name.find(' '));
+    if (!command.hidden && std::ranges::count(groups, group) == 0) groups.push_back(group);
+  }
+  return fmt::format("  {}; `grite help {}` lists a group\n", fmt::join(groups, ", "), groups.front());
 }
 
 std::string command_help(const Command& command) {
@@ -100,6 +113,10 @@ std::string overview_of(std::span<const Area> listed) {
   std::string text;
   for (const Area& area : listed) {
     text += fmt::format("\n{}:\n", area.title);
+    if (area.commands.size() > kMostListed) {
+      text += groups_entry(area);
+      continue;
+    }
     for (const Command& command : area.commands) {
       if (!command.hidden) text += command_entry(command);
     }

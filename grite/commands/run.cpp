@@ -41,6 +41,7 @@ class Run {
       Context& context = context_.emplace(invocation_, std::move(call.arguments), clones_);
       Reply reply = command_->handler(context);
       warnings_ = context.take_warnings();
+      if (context.args().has("--quiet") && !line_.json && !reply.document) return reply.exit.value_or(0);
       reply.exit ? show_warnings() : show(context, reply);
       return reply.exit.value_or(0);
     } catch (const std::exception&) {

@@ -85,6 +85,9 @@ const std::vector<Parameter>& global_parameters() {
        Occurs::any},
       {"--offline", Type::flag, "", "Leave the remote alone; claims and closes are provisional", Occurs::any},
       {"-C", Type::file, "DIR", "Run as if started in DIR", Occurs::any},
+      {"--quiet", Type::flag, "", "Without --json, print no result and no warning", Occurs::any},
+      {"--no-daemon", Type::flag, "", "Run without the daemon, as GRITE_NO_DAEMON=1 does", Occurs::any},
+      {"--data-dir", Type::file, "DIR", "Act as the actor that DIR stands for", Occurs::any},
       {"--help", Type::flag, "", "Show help, with examples", Occurs::any},
       {"--version", Type::flag, "", "Show the version", Occurs::any},
   };

@@ -4,8 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "grite/base/text.h"
 #include "grite/commands/handover.h"
 #include "grite/commands/render.h"
+#include "grite/event/link_types.h"
 
 namespace grite {
 namespace {
@@ -42,6 +44,17 @@ void standing_rows(const Json& task, Page& page) {
   }
 }
 
+void link_row(Page& page, const std::string& type, const std::string& target) {
+  const std::vector<std::string_view> parts = split(target, '\n');
+  if (type == kUrlLink) {
+    field_row(page, "link", fmt::format("{}", fmt::join(parts, "  ")));
+  } else if (type == kAttachmentLink && parts.size() == 3) {
+    field_row(page, "attachment", fmt::format("{} ({}, SHA-256 {})", parts[0], parts[2], parts[1]));
+  } else if (type != kBlockingLink) {
+    field_row(page, "link", type + " " + page.short_id(target));
+  }
+}
+
 void field_rows(const Json& task, Page& page) {
   page.row({{{"status", Style::dim}}, status_text(task)}, 2);
   standing_rows(task, page);
@@ -49,9 +62,7 @@ void field_rows(const Json& task, Page& page) {
   for (const char* name : {"labels", "assignees", "paths"}) field_row(page, name, listed(task.at(name)));
   field_row(page, "check", text_or_empty(task.at("check")));
   field_row(page, "check arg", text_or_empty(task.at("check_arg")));
-  for (const Json& link : task.at("links")) {
-    field_row(page, "link", link.at("type").get<std::string>() + " " + page.short_id(link.at("target")));
-  }
+  for (const Json& link : task.at("links")) link_row(page, link.at("type"), link.at("target"));
   field_row(page, "not in the log", listed(task.at("unknown_tasks")));
   field_row(page, "created", when_and_who(page, task.at("created_ts"), task.at("author")));
   if (task.at("updated_ts") != task.at("created_ts"))

@@ -103,8 +103,10 @@ void Daemon::run_command(FrameSocket& link, Hello hello) {
 }
 
 bool Daemon::is_idle() {
+  const Duration idle = idle_override(clone_.store(), ::getpid()).value_or(sync_.settings().idle);
+  if (idle == Duration::zero()) return false;
   const std::scoped_lock guard(mutex_);
-  return busy_ == 0 && std::chrono::floor<Duration>(Clock::now() - last_command_) >= sync_.settings().idle;
+  return busy_ == 0 && std::chrono::floor<Duration>(Clock::now() - last_command_) >= idle;
 }
 
 void Daemon::tend() {

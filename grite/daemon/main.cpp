@@ -5,6 +5,7 @@
 #include "grite/commands/clone.h"
 #include "grite/commands/standalone.h"
 #include "grite/commands/table.h"
+#include "grite/compat/area.h"
 #include "grite/daemon/server.h"
 #include "grite/log/maintenance.h"
 #include "grite/mcp/server.h"
@@ -59,6 +60,7 @@ int main(int argc, char** argv) {
   occupy_standard_streams();
   add_areas(setup_areas());
   add_areas(std::array{mcp::area()});
+  add_areas(std::array{rust_grite_area()});
   const std::string_view role = argc >= 2 ? argv[0] : "";
   if (role == kDaemonRole) run_daemon(argv[1], Fd(STDERR_FILENO + 1), Fd(STDERR_FILENO + 2));
   if (role == kRepackRole) return run_repack(argv[1]);

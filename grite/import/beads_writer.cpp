@@ -6,6 +6,7 @@
 #include <set>
 
 #include "grite/base/error.h"
+#include "grite/event/link_types.h"
 #include "grite/import/beads_record.h"
 #include "grite/import/task_history.h"
 
@@ -178,7 +179,9 @@ class IssuePatch {
       dependencies.push_back(new_dependency(name_of_task(blocker), "blocks"));
     }
     for (const Link& link : task_.links) {
-      if (std::ranges::count(record.links, link) == 0)
+      const bool is_relation =
+          link.type != kUrlLink && link.type != kAttachmentLink && link.type != kBlockingLink;
+      if (is_relation && std::ranges::count(record.links, link) == 0)
         dependencies.push_back(new_dependency(link.target, link.type));
     }
     put(issue_, "dependencies", dependencies);

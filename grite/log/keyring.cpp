@@ -8,6 +8,7 @@
 #include "grite/base/text.h"
 #include "grite/event/hash.h"
 #include "grite/event/limits.h"
+#include "grite/log/default_actor.h"
 
 namespace grite {
 namespace {
@@ -73,6 +74,11 @@ std::string Keyring::default_name(const std::string& worktree, const std::string
   std::string name = fmt::format("{}-{:04x}", stem, world_.random_below(0x10000));
   store_.set_note(note, name, Durability::synced);
   return name;
+}
+
+void set_default_name(Store& store, const std::string& worktree, const std::string& name) {
+  const auto lock = store.lock(LockName::store);
+  store.set_note(note_for("worktrees", worktree), name, Durability::synced);
 }
 
 }  // namespace grite

@@ -45,17 +45,21 @@ TEST_F(DaemonLife, StartsOnceHoweverManyClientsRace) {
 }
 
 TEST_F(DaemonLife, StartStatusAndStopSayWhoRuns) {
-  const Json none = {{"running", false}, {"pid", nullptr}, {"warnings", Json::array()}};
-  EXPECT_EQ(repo.ok({"daemon", "stop"}), none);
+  const Json none = {false, nullptr, Json::array()};
+  const auto who_runs_after = [&](const std::string& verb) {
+    const Json data = repo.ok({"daemon", verb});
+    return Json{data.at("running"), data.at("pid"), data.at("warnings")};
+  };
+  EXPECT_EQ(who_runs_after("stop"), none);
   without_daemon(repo).create("Starts none");
-  EXPECT_EQ(repo.ok({"daemon", "status"}), none);
+  EXPECT_EQ(who_runs_after("status"), none);
 
   const pid_t pid = repo.ok({"daemon", "start"}).at("pid");
   EXPECT_EQ(repo.ok({"daemon", "start"}).at("pid"), pid);
   EXPECT_EQ(box.worktree(repo, "tree").ok({"daemon", "status"}).at("pid"), pid);
   EXPECT_FALSE(has_ended(pid));
 
-  EXPECT_EQ(repo.ok({"daemon", "stop"}), none);
+  EXPECT_EQ(who_runs_after("stop"), none);
   EXPECT_TRUE(has_ended(pid));
 }
 
