@@ -16,8 +16,7 @@ constexpr std::array kNeverShown = std::to_array<std::string_view>(
     {"actor_id", "event_id", "claim_id", "events", "digest", "tree", "origin", "commands", "created_ts",
      "updated_ts", "since_ts", "state", "file", "task_id", "source", "background"});
 constexpr std::array kShownIfFalse = std::to_array<std::string_view>({"changed", "passed"});
-constexpr std::array kHiddenIfZero =
-    std::to_array<std::string_view>({"comment_count", "claim_count", "unsent", "pending"});
+constexpr std::array kHiddenIfZero = std::to_array<std::string_view>({"comment_count", "unsent", "pending"});
 constexpr std::array kNamingTasks =
     std::to_array<std::string_view>({"id", "task", "subject", "parent", "blocked_by", "blockers"});
 constexpr std::array kInTaskRow = std::to_array<std::string_view>(

@@ -3,6 +3,8 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { Client as StatelessClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as StatelessTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { CallToolResultSchema, ErrorCode } from "@modelcontextprotocol/sdk/types.js";
@@ -43,7 +45,8 @@ function shell(...args) {
 }
 
 assert.equal(client.getServerVersion()?.name, "grite");
-assert.match(client.getInstructions() ?? "", /claim_task/);
+const instructions = client.getInstructions() ?? "";
+assert.match(instructions, /claim_task/);
 assert(tools.length <= 15);
 assert.deepEqual(
   tools.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name),
@@ -100,3 +103,12 @@ assert.equal((await call("claim_task")).error.code, "not_found");
 await client.close();
 assert.deepEqual([...unused], []);
 assert.deepEqual(complaints, []);
+
+// The SDK's second version speaks the revision that has no handshake.
+const stateless = new StatelessClient({ name: "test", version: "1" }, { versionNegotiation: { mode: "auto" } });
+await stateless.connect(new StatelessTransport({ command, args: ["mcp"], cwd, env }));
+assert.equal(stateless.getNegotiatedProtocolVersion(), "2026-07-28");
+assert.equal(stateless.getInstructions(), instructions);
+assert.deepEqual((await stateless.listTools()).tools, tools);
+assert.equal((await stateless.callTool({ name: "show_task", arguments: { id: lexer } })).isError, false);
+await stateless.close();
