@@ -33,7 +33,9 @@ ImportReport import_backlog(Context& context) {
   const ImportOptions options{
       .file_name = name == "-" ? "standard input" : to_utf8(std::filesystem::path(name).filename().string()),
       .format = args.get("--format"),
-      .skip_invalid = args.has("--skip-invalid")};
+      .skip_invalid = args.has("--skip-invalid"),
+      .source = args.get("--source"),
+      .date_order = args.get("--date-order")};
   return import_file(context.engine(), context.caller(), bytes, options, context.now());
 }
 
@@ -97,14 +99,22 @@ std::vector<Command> transfer_commands() {
            "its deletion the release.",
        .parameters = {{"file", Type::file, "FILE",
                        "The file, or - for standard input; for lockfiles, the repository", Occurs::once},
-                      {"--format", Type::choice, "beads|grite-rs|lockfiles|bundle",
+                      {"--format", Type::choice, "beads|github|csv|markdown|grite-rs|lockfiles|bundle",
                        "The file's format (default: detected)"},
                       {"--dir", Type::file, "DIR", "For lockfiles: their folder, from the repository's root"},
+                      {"--source", Type::text, "NAME",
+                       "What the file's ids belong to, so that two lists that both count from 1 stay apart "
+                       "(default: the file's name)"},
+                      {"--date-order", Type::choice, "dmy|mdy|ymd",
+                       "For csv: how to read a date such as 01/02/2024 (default: as the other dates tell)"},
                       {"--skip-invalid", Type::flag, "",
                        "Leave out the lines that cannot be read, and list them"}},
        .examples = {{"Move over from beads", "grite import .beads/issues.jsonl"},
                     {"Move over from the Rust grite, in a clone that it has used",
                      "grite import --format grite-rs ."},
+                    {"Bring in a sheet from Excel, Jira or Linear",
+                     "grite import backlog.csv --date-order dmy"},
+                    {"Make a task of each item of a checklist", "grite import TODO.md"},
                     {"Study a team that claimed work by committing files",
                      "grite import --format lockfiles --dir current_tasks ../compiler"}},
        .returns =

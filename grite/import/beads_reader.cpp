@@ -22,10 +22,6 @@ struct Reading {
   std::string fault;
 };
 
-bool is_conflict_marker(const Passage& line) {
-  return line.text.starts_with("<<<<<<<") || line.text.starts_with(">>>>>>>");
-}
-
 Reading read_passage(const Passage& passage) {
   try {
     SortedJson object = parse_json_record(passage.text);

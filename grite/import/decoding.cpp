@@ -103,6 +103,12 @@ void use_line_feeds(std::string& text) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes, Remarks& remarks) {
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error(Exit::bad_input,
+                fmt::format("{} is a workbook (.xlsx, .xls or .ods) or an archive, not text",
+                            remarks.options().file_name),
+                "save the sheet as CSV UTF-8, and import that");
+  }
   std::string text;
   if (const WideEncoding* wide = wide_encoding_of(bytes)) {
     Converted converted = convert_to_utf8(bytes, wide->name);
@@ -132,6 +138,24 @@ std::vector<Passage> filled_lines(std::string_view text) {
     if (!line.empty()) lines.push_back({number, line});
   }
   return lines;
+}
+
+bool is_conflict_marker(const Passage& line) {
+  return line.text.starts_with("<<<<<<<") || line.text.starts_with(">>>>>>>");
+}
+
+void refuse_conflict_marker(const Passage& line, const Remarks& remarks) {
+  if (!is_conflict_marker(line)) return;
+  remarks.refuse(line.line, "the file has the markers of an unresolved merge conflict",
+                 "resolve it, and import the file again");
+}
+
+bool starts_as_json(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('[')) return text.starts_with('{');
+  text = trim(text.substr(1));
+  if (text.starts_with('[')) text = trim(text.substr(1));
+  return text.starts_with('{') || text == "]" || text == "]]";
 }
 
 }  // namespace grite

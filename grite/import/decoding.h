@@ -23,4 +23,12 @@ struct Passage {
 /// The lines that are not blank, without white space or a byte order mark at their ends.
 std::vector<Passage> filled_lines(std::string_view text);
 
+bool is_conflict_marker(const Passage& line);
+
+/// Throws Error (bad input) if `line` is the marker of a merge conflict.
+void refuse_conflict_marker(const Passage& line, const Remarks& remarks);
+
+/// Whether `text` starts with a JSON object, or with an array that is empty or holds objects or arrays.
+bool starts_as_json(std::string_view text);
+
 }  // namespace grite

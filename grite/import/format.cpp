@@ -7,11 +7,24 @@
 #include "grite/base/error.h"
 #include "grite/import/beads_reader.h"
 #include "grite/import/rust_export.h"
+#include "grite/import/csv_reader.h"
+#include "grite/import/decoding.h"
+#include "grite/import/github_reader.h"
+#include "grite/import/markdown_reader.h"
+#include "grite/import/spelling.h"
 
 namespace grite {
 
 const Format& choose_format(const ImportOptions& options, std::string_view text) {
-  static constexpr std::array kFormats{&kRustFormat, &kBeadsFormat};
+  // The first that fits is taken, and beads takes nearly all JSON.
+  static constexpr std::array kFormats{&kRustFormat, &kGithubFormat, &kCsvFormat, &kMarkdownFormat, &kBeadsFormat};
+  if (options.format.empty() && !starts_as_json(text)) {
+    const std::string extension =
+        in_lower_case(std::filesystem::path(options.file_name).extension().string());
+    for (const Format* format : kFormats) {
+      if (is_listed(extension, format->extensions)) return *format;
+    }
+  }
   std::vector<std::string_view> names;
   for (const Format* format : kFormats) {
     if (options.format.empty() ? format->detect(text) : format->name == options.format) return *format;

@@ -22,6 +22,10 @@ struct Format {
   Record (*restore)(const Origin& origin);
   /// Whether `origin` is newer than `known`, which has the same date. Null where only the date can tell.
   bool (*extends)(const Origin& origin, const Origin& known) = nullptr;
+  /// With spaces between them. A file with such a name is in this format, unless it starts as JSON.
+  std::string_view extensions;
+  /// See plain_record.h.
+  bool plain = false;
 };
 
 /// The format that `options` names, or else that `text` is in. Throws Error (bad input) if there is none.

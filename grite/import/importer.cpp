@@ -7,7 +7,9 @@
 #include "grite/base/error.h"
 #include "grite/base/text.h"
 #include "grite/import/decoding.h"
+#include "grite/import/plain_record.h"
 #include "grite/import/planner.h"
+#include "grite/import/source.h"
 #include "grite/import/summary.h"
 #include "grite/state/cycles.h"
 
@@ -37,6 +39,21 @@ void warn_of_cycles(Engine& engine, const std::vector<TaskId>& starts, Remarks& 
   }
 }
 
+std::vector<Record> records_in(Engine& engine, const Format& format, std::string_view text,
+                               Remarks& remarks) {
+  if (!format.plain) return newest_records(format.read(text, remarks), remarks);
+  std::vector<Record> records = newest_records(settle_plain(format.read(text, remarks), remarks), remarks);
+  std::vector<KnownRecord> known;
+  engine.read([&](const View& view) { known = known_records(view, format.name); });
+  place_in_sources(records, known, remarks);
+  for (std::int64_t place = 0; Record & record : records) {
+    seal_plain(record);
+    // Older tasks are handed out first, so this keeps the order of a list that has no dates.
+    if (record.created == Timestamp{}) record.created = from_unix_ms(place++);
+  }
+  return records;
+}
+
 }  // namespace
 
 ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes, const ImportOptions& options,
@@ -49,7 +66,7 @@ ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes,
   Remarks on_file(options);
   const std::string text = decode_text(bytes, on_file);
   const Format& format = choose_format(options, text);
-  const std::vector<Record> records = newest_records(format.read(text, on_file), on_file);
+  const std::vector<Record> records = records_in(engine, format, text, on_file);
   return import_records(engine, caller, records, format, options, on_file, now);
 }
 

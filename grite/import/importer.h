@@ -17,6 +17,10 @@ struct ImportOptions {
   /// Empty: detect it.
   std::string format;
   bool skip_invalid = false;
+  /// What the file's ids belong to. Empty: see `place_in_sources`.
+  std::string source;
+  /// `dmy`, `mdy` or `ymd`. Empty: the file must tell.
+  std::string date_order;
 };
 
 struct ImportReport {

@@ -46,7 +46,7 @@ Create create_of(const Record& record) {
   for (const std::string& id : record.blocked_by)
     create.blocked_by.push_back(imported_task_id(origin.format, id));
   create.blocked_by = as_sorted_set(std::move(create.blocked_by));
-  if (!TaskId::parse(origin.id)) create.aliases = {origin.id};
+  if (!TaskId::parse(origin.id)) create.aliases = record.aliases.value_or(std::vector{origin.id});
   return create;
 }
 

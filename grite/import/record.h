@@ -51,6 +51,13 @@ struct Record {
   std::vector<std::string> paths;
   /// Dependencies that are kept in `origin` but mean nothing: on the record itself, or between two others.
   std::int64_t stray_dependencies = 0;
+  /// What names the task, if that is not just `origin.id`.
+  std::optional<std::vector<std::string>> aliases;
+  /// Whether the file says when the record was last changed.
+  bool dated = true;
+  /// The parts that the file has no place for, so that importing it again leaves them alone: `body`,
+  /// `priority`, `parent`, `deferral`, `links`, `labels`, `assignees`, `blockers`, `state`.
+  std::vector<std::string_view> unsaid;
 
   bool deferred_at(Timestamp now) const { return deferred || (!closed && defer_until && now < *defer_until); }
 };

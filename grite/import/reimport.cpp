@@ -8,6 +8,7 @@
 
 #include "grite/base/error.h"
 #include "grite/import/json_passages.h"
+#include "grite/import/plain_record.h"
 #include "grite/import/task_history.h"
 
 namespace grite {
@@ -59,11 +60,13 @@ class RecordMerge {
     merge_set<Depend>("blockers", &Create::blocked_by, entry_.task.blocked_by);
     merge_comments();
     if (record_.closed && !entry_.closed()) close_task(*record_.closed);
-    if (!record_.closed && entry_.closed() && old_.closed) reopen_task();
+    if (!record_.closed && entry_.closed() && old_.closed && says("state")) reopen_task();
     return std::move(edits_);
   }
 
  private:
+  bool says(std::string_view what) const { return std::ranges::count(record_.unsaid, what) == 0; }
+
   /// Whether grite changed `what` after the record's tool did, which is then worth a warning.
   bool overtaken(std::string_view what, std::optional<Timestamp> in_grite, Timestamp in_record) {
     if (in_grite <= in_record) return false;
@@ -76,7 +79,7 @@ class RecordMerge {
   void merge_field(Fields& update, std::string_view what, std::optional<Value> Fields::*field,
                    const Value& current, const Value& unset = {}) {
     Value wanted = (new_.fields.*field).value_or(unset);
-    if (wanted == (old_.create.fields.*field).value_or(unset) || wanted == current) return;
+    if (!says(what) || wanted == (old_.create.fields.*field).value_or(unset) || wanted == current) return;
     const auto sets_it = [&](const Update& edit) { return (edit.fields.*field).has_value(); };
     if (overtaken(what, history_.last<Update>(sets_it), record_.origin.updated)) return;
     (update.*field).emplace(std::move(wanted));
@@ -97,9 +100,11 @@ class RecordMerge {
       merge_field(update, "check's argument", &Fields::check_arg, task.check_arg);
     }
     Origin origin = record_.origin;
-    if (!update.body && !record_.body.empty()) {
+    if (format_.plain && task.origin) origin = plain_origin_after(*task.origin, record_);
+    const std::string body = says("body") ? record_.body : old_.create.fields.body.value_or("");
+    if (!update.body && !body.empty()) {
       SortedJson whole = SortedJson::parse(origin.record);
-      whole[std::string(format_.body_member)] = record_.body;
+      whole[std::string(format_.body_member)] = body;
       origin.record = whole.dump();
     }
     update.origin = std::move(origin);
@@ -109,6 +114,7 @@ class RecordMerge {
   template <class Change, class Member>
   void merge_set(std::string_view what, std::vector<Member> Create::*set,
                  const std::vector<Member>& current) {
+    if (!says(what)) return;
     const std::set<Member> before((old_.create.*set).begin(), (old_.create.*set).end());
     const std::vector<Member>& after = new_.*set;
     const auto free_to_change = [&](const Member& member) {
@@ -189,7 +195,11 @@ std::vector<Payload> reimport_edits(const View& view, const Entry& entry, const 
   const Timestamp known = task.origin ? task.origin->updated : task.created;
   const bool extends = record.origin.updated == known && task.origin && format.extends != nullptr &&
                        format.extends(record.origin, *task.origin);
-  if (record.origin.updated <= known && !extends) {
+  // People edit a sheet or a list without dating the change.
+  const bool edited = format.plain && task.origin && (record.origin.updated == known || !record.dated);
+  if (edited) {
+    if (same_members(*task.origin, plain_origin_after(*task.origin, record), format)) return {};
+  } else if (record.origin.updated <= known && !extends) {
     if (task.origin && record.origin.updated == known && !same_members(*task.origin, record.origin, format)) {
       remarks.warn("different from the last import but not dated later, so not applied", record.origin.id);
     }
@@ -197,7 +207,7 @@ std::vector<Payload> reimport_edits(const View& view, const Entry& entry, const 
   }
   const TaskHistory history(view, entry.subject);
   // An export dates a task by its last event, so this record says nothing that the log does not.
-  if (history.changed_at(record.origin.updated)) return {};
+  if (!format.plain && history.changed_at(record.origin.updated)) return {};
   return RecordMerge(entry, record, history, format, now, remarks).edits();
 }
 

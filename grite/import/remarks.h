@@ -14,6 +14,8 @@ class Remarks {
  public:
   explicit Remarks(const ImportOptions& options) : options_(&options) {}
 
+  const ImportOptions& options() const { return *options_; }
+
   /// Throws Error (bad input) that names the line, unless invalid lines are to be skipped.
   void invalid(std::int64_t line, std::string reason);
   /// Throws Error (bad input) that names the line, whatever the options.

@@ -1,0 +1,125 @@
+#include "grite/import/spelling.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "grite/base/text.h"
+#include "grite/event/limits.h"
+
+namespace grite {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kOddSpaces{
+    {{"\u00A0", " "}, {"\u202F", " "}, {"\u2007", " "}, {"\u200B", ""}, {"\uFEFF", ""}, {"\r", "\n"}}};
+
+/// By priority.
+constexpr std::array<std::string_view, 5> kPriorityWords{"highest urgent critical blocker immediate veryhigh",
+                                                         "high major important", "medium med normal moderate",
+                                                         "low minor", "lowest trivial verylow"};
+
+/// By `Progress`.
+constexpr std::array<std::string_view, 4> kProgressWords{
+    "open todo new backlog ready reopened notstarted unstarted planned pending selectedfordevelopment "
+    "incomplete",
+    "inprogress started doing wip active inreview review codereview testing intesting qa blocked onhold "
+    "waiting "
+    "paused deferred triage held submitted",
+    "done closed complete completed resolved fixed finished shipped released merged",
+    "canceled cancelled duplicate wontdo wontfix notplanned rejected declined invalid obsolete dropped"};
+
+template <std::size_t N>
+std::optional<int> list_with(std::string_view word, const std::array<std::string_view, N>& lists) {
+  const auto list =
+      std::ranges::find_if(lists, [&](std::string_view words) { return is_listed(word, words); });
+  return list == lists.end() ? std::nullopt : std::optional(static_cast<int>(list - lists.begin()));
+}
+
+std::optional<int> priority_digit(char digit) {
+  return digit >= '0' && digit <= '0' + limits::kLowestPriority ? std::optional(digit - '0') : std::nullopt;
+}
+
+}  // namespace
+
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const bool ascii = text.front() >= ' ' && text.front() <= '~';
+    const auto* odd = ascii ? kOddSpaces.end() : std::ranges::find_if(kOddSpaces, [&](const auto& space) {
+      return text.starts_with(space.first);
+    });
+    plain += odd == kOddSpaces.end() ? text.substr(0, 1) : odd->second;
+    text.remove_prefix(odd == kOddSpaces.end() ? 1 : odd->first.size());
+  }
+  return plain;
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char byte : trim(text)) {
+    const bool space = byte == ' ' || (byte >= '\t' && byte <= '\r');
+    if (!space || !line.ends_with(' ')) line += space ? ' ' : byte;
+  }
+  return line;
+}
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string keyword_of(std::string_view text) {
+  std::string word = in_lower_case(text);
+  std::erase_if(word, [](char byte) { return (byte < 'a' || byte > 'z') && (byte < '0' || byte > '9'); });
+  return word;
+}
+
+bool is_listed(std::string_view word, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view next = words.substr(0, words.find(' '));
+    if (next == word) return true;
+    words.remove_prefix(std::min(next.size() + 1, words.size()));
+  }
+  return false;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::string quoted_value(std::string_view text) {
+  constexpr std::size_t kShown = 60;
+  return fmt::format("\"{}{}\"", to_utf8(on_one_line(text.substr(0, kShown))),
+                     text.size() > kShown ? "..." : "");
+}
+
+std::optional<int> priority_named(std::string_view text) {
+  text = trim(text);
+  const std::string word = keyword_of(text);
+  if (text.empty() || text == "-" || is_listed(word, "nopriority none unset undefined unprioritized na"))
+    return limits::kDefaultPriority;
+  if (is_digits(word)) {
+    const bool whole = text.size() == 1 || ((text[1] == '.' || text[1] == ',') &&
+                                            text.find_first_not_of('0', 2) == std::string_view::npos);
+    return whole ? priority_digit(text.front()) : std::nullopt;
+  }
+  std::string_view rest = word;
+  if (rest.ends_with("priority")) rest.remove_suffix(std::string_view("priority").size());
+  if (rest.size() >= 2 && rest[0] == 'p' && (rest.size() == 2 || list_with(rest.substr(2), kPriorityWords)))
+    return priority_digit(rest[1]);
+  // Tools number their priorities from 0 or from 1, so in `2 - High` only the word tells.
+  if (is_digits(rest.substr(0, 1))) rest.remove_prefix(1);
+  return list_with(rest, kPriorityWords);
+}
+
+std::optional<Progress> progress_named(std::string_view text) {
+  const std::optional<int> list = list_with(keyword_of(text), kProgressWords);
+  return list ? std::optional(static_cast<Progress>(*list)) : std::nullopt;
+}
+
+}  // namespace grite
