@@ -18,7 +18,7 @@ bool holds_dates(ColumnRole role) {
 }
 
 /// What a sheet puts in a cell for which it has no value.
-bool is_placeholder(std::string_view cell) {
+bool stands_for_nothing(std::string_view cell) {
   return cell.size() <= 4 && is_listed(in_lower_case(cell), "- -- – — n/a #n/a na null none nan nat");
 }
 
@@ -80,7 +80,8 @@ class CsvSheet::RowReader {
   void read_cell(const CsvColumn& column, const CsvCell& cell) {
     using enum ColumnRole;
     const std::string& text = cell.text;
-    if (column.role != title && column.role != body && column.role != other && is_placeholder(text)) return;
+    if (column.role != title && column.role != body && column.role != other && stands_for_nothing(text))
+      return;
     switch (column.role) {
       case title:
         record_.title = on_one_line(text);
