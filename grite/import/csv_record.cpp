@@ -205,6 +205,8 @@ class CsvSheet::RowReader {
     if (record_.created == Timestamp{}) record_.created = record_.origin.updated;
     if (!record_.dated) record_.origin.updated = record_.created;
     record_.deferred = progress == Progress::under_way || !record_.custom_status.empty();
+    record_.under_way = progress == Progress::under_way &&
+                        !is_listed(keyword_of(status_), "blocked onhold waiting paused deferred triage");
     if (record_.deferred && !status_.empty()) other_["Status"] = status_;
     if (progress < Progress::done) return;
     std::string reason = resolution_;

@@ -6,18 +6,19 @@
 
 #include "grite/base/error.h"
 #include "grite/import/beads_reader.h"
-#include "grite/import/rust_export.h"
 #include "grite/import/csv_reader.h"
 #include "grite/import/decoding.h"
 #include "grite/import/github_reader.h"
 #include "grite/import/markdown_reader.h"
+#include "grite/import/rust_export.h"
 #include "grite/import/spelling.h"
 
 namespace grite {
 
 const Format& choose_format(const ImportOptions& options, std::string_view text) {
   // The first that fits is taken, and beads takes nearly all JSON.
-  static constexpr std::array kFormats{&kRustFormat, &kGithubFormat, &kCsvFormat, &kMarkdownFormat, &kBeadsFormat};
+  static constexpr std::array kFormats{&kRustFormat, &kGithubFormat, &kCsvFormat, &kMarkdownFormat,
+                                       &kBeadsFormat};
   if (options.format.empty() && !starts_as_json(text)) {
     const std::string extension =
         in_lower_case(std::filesystem::path(options.file_name).extension().string());

@@ -80,7 +80,7 @@ Record record_of_item(const MarkdownLine& line) {
   if (is_listed(line.box, "x X ✓ ✔") || line.box == "-") {
     record.closed = {record.author, {}, line.box == "-" ? "canceled" : ""};
   } else if (line.box == "/") {
-    record.deferred = true;
+    record.deferred = record.under_way = true;
   } else if (!line.box.empty()) {
     throw Error(Exit::bad_input, fmt::format("the box is [{}], but must be [ ], [x], [-] or [/]", line.box));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 
 #include "grite/base/error.h"
 #include "grite/event/hash.h"
@@ -60,6 +61,17 @@ void turn_links_round(std::vector<Record>& records) {
   }
 }
 
+/// Deferring an epic that is in progress would defer all of its stories. They hold it back as it is.
+void free_busy_parents(std::vector<Record>& records) {
+  std::unordered_set<std::string_view> parents;
+  for (const Record& record : records) {
+    if (record.parent && !record.closed) parents.insert(*record.parent);
+  }
+  for (Record& record : records) {
+    if (record.under_way && parents.contains(record.origin.id)) record.deferred = false;
+  }
+}
+
 }  // namespace
 
 std::string TitleIds::next(std::string_view title) {
@@ -113,6 +125,7 @@ std::vector<Record> settle_plain(std::vector<Record> records, Remarks& remarks) 
     settled.push_back(std::move(record));
   }
   turn_links_round(settled);
+  free_busy_parents(settled);
   for (Record& record : settled) {
     record.stray_dependencies += static_cast<std::int64_t>(std::erase(record.blocked_by, record.origin.id));
     if (record.parent != record.origin.id) continue;

@@ -53,6 +53,8 @@ struct Record {
   std::int64_t stray_dependencies = 0;
   /// What names the task, if that is not just `origin.id`.
   std::optional<std::vector<std::string>> aliases;
+  /// Deferred only because someone is at work on it.
+  bool under_way = false;
   /// Whether the file says when the record was last changed.
   bool dated = true;
   /// The parts that the file has no place for, so that importing it again leaves them alone: `body`,

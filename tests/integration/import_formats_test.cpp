@@ -103,10 +103,11 @@ TEST_F(ImportFormats, JiraExport) {
                                      "Receipts P3 open [] <Checkout", "Fax orders P4 closed []"));
   const Json epic = repo.task("SHOP-1");
   EXPECT_EQ(epic["created_ts"], kMarch12At1505);
-  EXPECT_EQ(epic["deferred"], true);
+  EXPECT_EQ(epic["status"], "blocked");
   EXPECT_EQ(epic["origin"]["record"]["other"]["Issue Type"], "Epic");
   const Json story = repo.task("SHOP-2");
   EXPECT_EQ(story["body"], "Cards first, then \"wallets\".\n{code}pay(){code}");
+  EXPECT_EQ(story["status"], "ready");
   EXPECT_EQ(story["blocked_by"], Json({id_of("Fax orders")}));
   EXPECT_EQ(repo.task("SHOP-3")["blocked_by"], Json({story["id"]}));
   EXPECT_THAT(repo.events("comment", "SHOP-2").at(0).dump(), HasSubstr("\"Needs keys; ask ops\""));
