@@ -1,6 +1,7 @@
 #include "miner/board/http.h"
 
 #include <fmt/format.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <chrono>
@@ -67,7 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     stage_ = Stage::closed;
     Fault ignored;
-    socket_.close(ignored);
+    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value): it only repeats the fault.
     timer_.cancel();
   }
 
@@ -79,7 +80,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void allow(std::chrono::seconds time) {
     timer_.expires_after(time);
     timer_.async_wait([self = shared_from_this()](Fault cancelled) {
-      if (!cancelled) self->on_time_up();
+      // A wait that had already ended cannot be cancelled.
+      if (!cancelled && self->timer_.expiry() <= std::chrono::steady_clock::now()) self->on_time_up();
     });
   }
 
@@ -112,7 +114,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void ask() {
     stage_ = Stage::busy;
-    timer_.cancel();
+    timer_.expires_at(std::chrono::steady_clock::time_point::max());
     asio::post(service_.workers, [self = shared_from_this(), wakes = service_.wakes]() mutable {
       Service& service = self->service_;
       auto response = service.handler(self->request_);
@@ -147,7 +149,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     http::async_write(socket_, response_, [self = shared_from_this()](Fault fault, std::size_t) {
       if (fault || self->drained_ || self->is_closed()) return self->close();
       self->stage_ = Stage::answered;
-      self->socket_.shutdown(Tcp::socket::shutdown_send, fault);
+      ::shutdown(self->socket_.native_handle(), SHUT_WR);
     });
   }
 
@@ -168,17 +170,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 class HttpServer::Listener {
  public:
   Listener(std::uint16_t port, HttpHandler handler) : service_{std::move(handler)} {
-    Fault fault;
-    acceptor_.open(Tcp::v4(), fault);
-    if (!fault) acceptor_.set_option(Tcp::acceptor::reuse_address(true), fault);
-    if (!fault) acceptor_.bind({asio::ip::address_v4::loopback(), port}, fault);
-    if (!fault) acceptor_.listen(Tcp::acceptor::max_listen_connections, fault);
-    if (!fault) return;
-    throw Error(Exit::environment,
-                fault == asio::error::address_in_use
-                    ? fmt::format("port {} is in use", port)
-                    : fmt::format("cannot listen on 127.0.0.1, port {}: {}", port, fault.message()),
-                "give --port another, or leave it out and get a free one");
+    try {
+      acceptor_ = Tcp::acceptor(service_.io, {asio::ip::address_v4::loopback(), port});
+    } catch (const boost::system::system_error& error) {
+      throw Error(Exit::environment,
+                  error.code() == asio::error::address_in_use
+                      ? fmt::format("port {} is in use", port)
+                      : fmt::format("cannot listen on 127.0.0.1, port {}: {}", port, error.code().message()),
+                  "give --port another, or leave it out and get a free one");
+    }
   }
 
   std::uint16_t port() const { return acceptor_.local_endpoint().port(); }

@@ -101,6 +101,7 @@ function cell(className, text) {
 
 /** @param {Holding} holding */
 export function claimRow({ claim, task, paths }) {
+  /** @type {Node[]} */
   const what = task ? [opener(task.id, "link", task.title)] : [];
   const globs = (task ? paths : [claim.path ?? ""]).join(" ");
   if (globs) what.push(Object.assign(element("code", task ? "dim" : "", globs), { title: globs }));
