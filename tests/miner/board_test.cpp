@@ -158,7 +158,10 @@ TEST(JoinedBoard, ItShowsOtherClonesWorkAndARemoteThatIsGone) {
   there.ok({"claim", there.create("Elsewhere")});
   EXPECT_EQ(board.when([](const Json& now) { return board_count(now, "held") == 1; }).at("trouble"), "");
   std::filesystem::rename(box.remote(), box / "moved");
-  EXPECT_EQ(board_count(board.when([](const Json& now) { return now.at("trouble") != ""; }), "held"), 1);
+  EXPECT_EQ(
+      board_count(board.when([](const Json& now) { return !now.at("trouble").get<std::string>().empty(); }),
+                  "held"),
+      1);
 }
 
 TEST_F(Board, OpenGivesTheUrlToTheBrowser) {
