@@ -101,7 +101,8 @@ void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::
   if (task.check_changed)
     place.grite({"task", "update", task.id, "--check", task.check, "--check-arg", task.argument});
   if (!task.closed && !task.submitted) return;
-  place.grite({"task", "comment", task.id, "--body", fmt::format("Reopened, because {}.", fault)});
+  place.grite(
+      {"task", "comment", task.id, "--body", fmt::format("Reopened, because {}.", mask_secrets(fault))});
   const Answer answer = place.ask({"task", "reopen", task.id});
   // A conflict says that another auditor was quicker.
   if (!answer.ok() && answer.exit != Exit::conflict) throw Error(answer.exit, answer.error.at("message"));

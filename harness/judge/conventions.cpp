@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "grite/base/secrets.h"
 #include "grite/base/text.h"
 
 namespace grite::harness {
@@ -60,8 +61,8 @@ std::vector<std::string> create_arguments(const Original& original, std::string_
                                           std::string_view run_label, std::string_view title,
                                           std::string_view report) {
   return {"task",        "create",
-          "--title",     std::string(title),
-          "--body",      fmt::format("{}{}{}", trim(report), kBaseLine, original.base),
+          "--title",     mask_secrets(title),
+          "--body",      fmt::format("{}{}{}", mask_secrets(trim(report)), kBaseLine, original.base),
           "--label",     std::string(kRepairLabel),
           "--label",     std::string(run_label),
           "--path",      glob_of(original.path),

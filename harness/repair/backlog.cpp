@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "harness/agent/landing.h"
 #include "harness/agent/tether.h"
@@ -66,7 +67,7 @@ std::string Backlog::create(const std::string& path, const std::string& report, 
 void Backlog::withdraw(const RepairTask& task, const std::string& reason) const {
   if (!task.closed) {
     repository_.grite({"task", "update", task.id, "--check", ""});
-    repository_.grite({"close", task.id, "--reason", reason});
+    repository_.grite({"close", task.id, "--reason", mask_secrets(reason)});
   }
   Words words = {"task", "label", "remove", task.id, "--label", plan_.queue, "--label", plan_.label};
   if (!task.closed) words.insert(words.end(), {"--label", std::string(kRepairLabel)});

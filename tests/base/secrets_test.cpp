@@ -18,8 +18,34 @@ std::string key_line(const std::string& edge) {
 
 TEST(Secrets, ATokenIsMaskedWholeAndTheRestStays) {
   for (const char* prefix :
-       {"ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "sk-ant-api03-", "hf_", "eyJhbGci"}) {
+       {"ghp_",     "github_pat_",   "glpat-",   "glrt-",    "xoxb-1234567890-1234567890123-",
+        "xapp-1-",  "sk-ant-api03-", "sk-proj-", "sk-",      "AIza",
+        "ya29.",    "GOCSPX-",       "npm_",     "pypi-AgE", "hf_",
+        "sk_live_", "rk_live_",      "whsec_",   "eyJhbGci", "eyJ0eXAi",
+        "Bearer "}) {
     EXPECT_EQ(mask_secrets("key=" + (prefix + filler(48)) + ", sent"), "key=[masked], sent") << prefix;
+  }
+}
+
+TEST(Secrets, AnAwsKeyIsFoundByItsCapitalsOrItsName) {
+  EXPECT_EQ(mask_secrets("AKIA" + std::string(16, 'Q') + "."), "[masked].");
+  EXPECT_EQ(mask_secrets("aws_secret_access_key = " + filler(40)), "aws_secret_access_key = [masked]");
+}
+
+TEST(Secrets, PlaceholdersAndMaskedTextHoldNone) {
+  for (const std::string& text :
+       {"ghp_" + std::string(36, 'x'), std::string("AKIA") + "IOSFODNN7EXAMPLE",
+        key_line("BEGIN") + " starts it", mask_secrets("https://me:" + filler(8) + "@example.com")}) {
+    EXPECT_FALSE(find_secret(text)) << text;
+  }
+  for (const char* text :
+       {"sk-YOUR_OPENAI_API_KEY_GOES_RIGHT_HERE_PLEASE", "sk-learn-1-3-breaks-the-Pipeline-on-Windows-x64",
+        "Bearer YOUR_ACCESS_TOKEN_FROM_THE_DASHBOARD", "ASIAPacificRegionHandlerFactory",
+        "postgres://user:password@localhost/db", "https://ci:${TOKEN}@example.com",
+        "https://ci:$CI_JOB_TOKEN@example.com", "https://me:<password>@example.com",
+        "https://me:***@example.com", "3f786850e387550fdab836ed7e6dc881de23001b",
+        "123e4567-e89b-12d3-a456-426614174000"}) {
+    EXPECT_FALSE(find_secret(text)) << text;
   }
 }
 
