@@ -25,7 +25,7 @@ ImportReport import_backlog(Context& context) {
   const RustSource source{context.cwd() / name, context.cwd(), context.env()};
   if (name != "-" && is_rust_log_source(source, args.get("--format")))
     return import_rust_log(context.engine(), context.caller(), source, args.has("--skip-invalid"),
-                           context.now());
+                           context.now(), args.has("--allow-secret"));
   const std::string bytes = read_argument_file(context, name, kImportLimit);
   if (args.has("--format") ? args.get("--format") == "bundle" : is_bundle(bytes))
     return import_bundle(context, bytes);
@@ -35,7 +35,8 @@ ImportReport import_backlog(Context& context) {
       .format = args.get("--format"),
       .skip_invalid = args.has("--skip-invalid"),
       .source = args.get("--source"),
-      .date_order = args.get("--date-order")};
+      .date_order = args.get("--date-order"),
+      .allow_secret = args.has("--allow-secret")};
   return import_file(context.engine(), context.caller(), bytes, options, context.now());
 }
 

@@ -9,6 +9,7 @@
 #include "grite/import/decoding.h"
 #include "grite/import/plain_record.h"
 #include "grite/import/planner.h"
+#include "grite/import/record_secrets.h"
 #include "grite/import/source.h"
 #include "grite/import/summary.h"
 #include "grite/state/cycles.h"
@@ -66,13 +67,13 @@ ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes,
   Remarks on_file(options);
   const std::string text = decode_text(bytes, on_file);
   const Format& format = choose_format(options, text);
-  const std::vector<Record> records = records_in(engine, format, text, on_file);
-  return import_records(engine, caller, records, format, options, on_file, now);
+  std::vector<Record> records = records_in(engine, format, text, on_file);
+  return import_records(engine, caller, std::move(records), format, options, on_file, now);
 }
 
-ImportReport import_records(Engine& engine, Caller& caller, const std::vector<Record>& records,
-                            const Format& format, const ImportOptions& options, const Remarks& on_file,
-                            Timestamp now) {
+ImportReport import_records(Engine& engine, Caller& caller, std::vector<Record> records, const Format& format,
+                            const ImportOptions& options, Remarks on_file, Timestamp now) {
+  if (!options.allow_secret) drop_records_with_secrets(records, on_file);
   // The log is shared, and the folders of this machine are nobody else's business.
   const std::string file = to_utf8(std::filesystem::path(options.file_name).filename().string());
   PlannedImport planned;

@@ -21,6 +21,8 @@ struct ImportOptions {
   std::string source;
   /// `dmy`, `mdy` or `ymd`. Empty: the file must tell.
   std::string date_order;
+  /// Take in records that hold what looks like a credential, which are otherwise invalid.
+  bool allow_secret = false;
 };
 
 struct ImportReport {
@@ -47,8 +49,7 @@ struct Record;
 class Remarks;
 
 /// The same for records with distinct ids that have been read already, with `on_file` as the remarks so far.
-ImportReport import_records(Engine& engine, Caller& caller, const std::vector<Record>& records,
-                            const Format& format, const ImportOptions& options, const Remarks& on_file,
-                            Timestamp now);
+ImportReport import_records(Engine& engine, Caller& caller, std::vector<Record> records, const Format& format,
+                            const ImportOptions& options, Remarks on_file, Timestamp now);
 
 }  // namespace grite

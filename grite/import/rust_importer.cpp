@@ -87,9 +87,11 @@ bool is_rust_log_source(const RustSource& source, std::string_view format) {
 }
 
 ImportReport import_rust_log(Engine& engine, Caller& caller, const RustSource& source, bool skip_invalid,
-                             Timestamp now) {
-  const ImportOptions options{
-      .file_name = std::string(kRustLogRef), .format = std::string(kRustGrite), .skip_invalid = skip_invalid};
+                             Timestamp now, bool allow_secret) {
+  const ImportOptions options{.file_name = std::string(kRustLogRef),
+                              .format = std::string(kRustGrite),
+                              .skip_invalid = skip_invalid,
+                              .allow_secret = allow_secret};
   RustLog log = rust_log_of(source);
   Remarks remarks(options);
   const std::vector<Record> records =

@@ -28,6 +28,6 @@ bool is_rust_log_source(const RustSource& source, std::string_view format);
 /// Imports the issues in that log: all or none. The source is only read. Throws Error (bad input) that names
 /// the commit and the file at fault. The report's `skipped` numbers commits, from the oldest.
 ImportReport import_rust_log(Engine& engine, Caller& caller, const RustSource& source, bool skip_invalid,
-                             Timestamp now);
+                             Timestamp now, bool allow_secret = false);
 
 }  // namespace grite
