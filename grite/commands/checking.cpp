@@ -9,6 +9,7 @@
 #include "grite/client/programs.h"
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
+#include "grite/commands/secret_check.h"
 #include "grite/host/check_run.h"
 #include "grite/host/git.h"
 #include "grite/host/work_tree.h"
@@ -61,6 +62,7 @@ bool awaits_check(Context& context, const Subject& task) {
 
 /// What becomes of the request as it is. A refusal is not logged.
 Outcome probe(Context& context, const Request& request) {
+  refuse_secrets(context, request);
   Caller& caller = context.caller();
   Caller prober = caller;
   prober.probing = true;

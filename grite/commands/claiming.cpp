@@ -6,6 +6,7 @@
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
+#include "grite/commands/secret_check.h"
 #include "grite/host/git.h"
 #include "grite/presence/applicant.h"
 #include "grite/presence/keeper.h"
@@ -61,11 +62,13 @@ ClaimTerms claim_terms(Context& context) {
 }
 
 void prepare_later_claim(Context& context) {
+  refuse_secrets(context, ClaimRequest{.labels = context.args().all("--label")});
   if (context.args().has("--wait")) context.need_own_process();
   process_to_tie(context);
 }
 
 Outcome make_claim(Context& context, Request request) {
+  refuse_secrets(context, request);
   const std::optional<ProcessIdentity> process = process_to_tie(context);
   if (!process) return claim_in_turn(context, std::move(request), [] {});
 

@@ -7,6 +7,7 @@
 #include "grite/commands/actors.h"
 #include "grite/commands/background.h"
 #include "grite/commands/refusal.h"
+#include "grite/commands/secret_check.h"
 #include "grite/os/file.h"
 #include "grite/presence/keeper.h"
 #include "grite/remote/git_transport.h"
@@ -78,6 +79,7 @@ Caller Context::make_caller() {
 }
 
 Outcome Context::perform(const Request& request) {
+  refuse_secrets(*this, request);
   Outcome outcome = engine().perform(caller(), request);
   if (outcome.verdict == Verdict::accepted) return outcome;
 

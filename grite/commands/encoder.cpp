@@ -172,6 +172,7 @@ Json encode(const Event& event) {
   for (const EventId& id : event.after) after.push_back(id.hex());
   json["via"] = via_name(event.via);
   json["confirms"] = event.confirms ? Json(event.confirms->hex()) : Json();
+  if (event.redacted) json["redacted"] = true;
   json["data"] = Json::object();
 
   Json written = Json::parse(event.json(), nullptr, false);
@@ -206,7 +207,7 @@ Json encode_verification(const Event& event) {
 
 Json encode_signed(const Event& event) {
   Json json = encode(event);
-  json["signed"] = event.line;
+  json[event.redacted ? "stand_in" : "signed"] = event.line;
   return json;
 }
 

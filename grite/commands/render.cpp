@@ -114,6 +114,7 @@ std::string event_gist(const Json& event, const Page& page) {
   }
   if (kind == "verification") return verification_text(data);
   if (kind == "attempt") return string_at(data, "result") + ": " + string_at(data, "summary");
+  if (kind == "redact") return "hides event " + text("event").substr(0, 12);
   if (kind == "wait") return wait_gist(event, data, page);
   if (kind == "import") return joined_parts({text("format"), text("file")}, " from ");
   return "";

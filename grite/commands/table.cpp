@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "grite/client/programs.h"
+#include "grite/commands/redact_commands.h"
 
 namespace grite {
 namespace {
@@ -62,7 +63,8 @@ std::vector<Area>& growing_table() {
       area_of("Agents", {prime_commands, agent_commands, watch_commands}),
       area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands, task_tree_commands,
                         attempt_commands}),
-      area_of("The log", {init_commands, clone_commands, log_commands, transfer_commands, export_commands}),
+      area_of("The log", {init_commands, clone_commands, log_commands, redact_commands, transfer_commands,
+                          export_commands}),
       area_of("Upkeep", {daemon_commands, doctor_commands, help_commands}),
   };
   return table;
@@ -84,6 +86,7 @@ const std::vector<Parameter>& global_parameters() {
       {"--actor", Type::word, "NAME", "Act as NAME (default: GRITE_ACTOR, else this worktree's actor)",
        Occurs::any},
       {"--offline", Type::flag, "", "Leave the remote alone; claims and closes are provisional", Occurs::any},
+      {"--allow-secret", Type::flag, "", "Write text even if it looks like a token or a key", Occurs::any},
       {"-C", Type::file, "DIR", "Run as if started in DIR", Occurs::any},
       {"--quiet", Type::flag, "", "Without --json, print no result and no warning", Occurs::any},
       {"--no-daemon", Type::flag, "", "Run without the daemon, as GRITE_NO_DAEMON=1 does", Occurs::any},

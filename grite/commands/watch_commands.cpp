@@ -10,6 +10,7 @@
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
+#include "grite/commands/series.h"
 #include "grite/commands/table.h"
 #include "grite/presence/event_stream.h"
 #include "grite/presence/lookout.h"

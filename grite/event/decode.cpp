@@ -9,6 +9,7 @@
 #include "grite/event/hash.h"
 #include "grite/event/limits.h"
 #include "grite/event/names.h"
+#include "grite/event/redaction.h"
 #include "grite/event/schema.h"
 #include "grite/event/sodium.h"
 
@@ -207,7 +208,12 @@ std::variant<Event, Malformed> decode(std::string_view line) {
 Event decode_trusted(std::string_view line) {
   try {
     PublicKey key;
-    return read_event(line, key);
+    Event event = read_event(line, key);
+    event.redacted = line.starts_with(kStandInMark);
+    if (event.redacted &&
+        !from_hex(line.substr(0, line.find(' ')).substr(kStandInMark.size()), event.id.bytes))
+      throw BadShape("it has no id");
+    return event;
   } catch (const BadShape& shape) {
     throw Error(Exit::failure, fmt::format("a stored event is damaged: {}", shape.what()),
                 "run `grite rebuild`");

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "grite/base/error.h"
+#include "grite/event/redaction.h"
+#include "grite/event/texts.h"
 #include "grite/import/json_passages.h"
 #include "grite/import/plain_record.h"
 #include "grite/import/task_history.h"
@@ -75,6 +77,25 @@ class RecordMerge {
     return true;
   }
 
+  /// Whether a redacted event had text in `member`. The record may well hold the same text.
+  template <class Change>
+  bool was_redacted(std::string_view what, std::string_view member) {
+    bool found = false;
+    for (const Event& event : history_.events()) {
+      if (!event.redacted) continue;
+      const bool changes = event.as<Change>() != nullptr;
+      each_text(event.payload, [&](std::string_view name, const std::string& text) {
+        const bool in_create = event.as<Create>() != nullptr && name == member;
+        const bool in_change = changes && (name == member || name == "add");
+        found = found || (text == kRedacted && (in_create || in_change));
+      });
+    }
+    if (found)
+      remarks_.warn("redacted in grite, so kept as they are",
+                    fmt::format("{} of {}", what, record_.origin.id));
+    return found;
+  }
+
   template <class Value>
   void merge_field(Fields& update, std::string_view what, std::optional<Value> Fields::*field,
                    const Value& current, const Value& unset = {}) {
@@ -82,6 +103,10 @@ class RecordMerge {
     if (!says(what) || wanted == (old_.create.fields.*field).value_or(unset) || wanted == current) return;
     const auto sets_it = [&](const Update& edit) { return (edit.fields.*field).has_value(); };
     if (overtaken(what, history_.last<Update>(sets_it), record_.origin.updated)) return;
+    if (was_redacted<Update>(what, what == "links"              ? "target"
+                                   : what == "check's argument" ? "check_arg"
+                                                                : what))
+      return;
     (update.*field).emplace(std::move(wanted));
   }
 
@@ -128,6 +153,7 @@ class RecordMerge {
       if (before.contains(member) || std::ranges::binary_search(current, member)) continue;
       if (free_to_change(member)) change.add.push_back(member);
     }
+    if (!change.add.empty() && was_redacted<Change>(what, what)) change.add.clear();
     for (const Member& member : before) {
       if (std::ranges::binary_search(after, member) || !std::ranges::binary_search(current, member)) continue;
       if (free_to_change(member)) change.remove.push_back(member);
@@ -137,13 +163,18 @@ class RecordMerge {
 
   void merge_comments() {
     std::set<std::string> known(entry_.task.comment_keys.begin(), entry_.task.comment_keys.end());
+    std::set<std::pair<std::string, Timestamp>> redacted;
     for (const Event& event : history_.events()) {
-      if (event.as<Comment>() != nullptr) known.insert(comment_key(comment_in(event)));
+      if (event.as<Comment>() == nullptr) continue;
+      const RecordComment comment = comment_in(event);
+      known.insert(comment_key(comment));
+      if (event.redacted) redacted.emplace(comment.author, comment.written);
     }
     const std::vector<std::string> keys = comment_keys(record_);
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const auto& [author, written, body] = record_.comments[i];
-      if (!known.contains(keys[i])) edits_.emplace_back(Comment{body, keys[i], author, written});
+      if (!known.contains(keys[i]) && !redacted.contains({author, written}))
+        edits_.emplace_back(Comment{body, keys[i], author, written});
     }
   }
 
@@ -178,7 +209,7 @@ class RecordMerge {
 };
 
 bool same_members(const Origin& a, const Origin& b, const Format& format) {
-  if (a.record == b.record) return true;
+  if (a.record == b.record || a.record == kRedacted) return true;
   const auto members = [&](const Origin& origin) {
     SortedJson object = SortedJson::parse(origin.record, nullptr, false);
     if (object.is_object()) object.erase(std::string(format.body_member));

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cassert>
+#include <list>
 
+#include "grite/event/redaction.h"
 #include "grite/state/fold_standing.h"
 #include "grite/state/fold_task.h"
 
@@ -29,7 +31,19 @@ Entry fold(std::span<const Event> events, const History& history) {
                  .heads = history.heads(),
                  .depth = history.depth(history.order().size() - 1)};
   Hindsight hindsight = {.history = &history};
-  for (const std::uint32_t index : history.order()) apply_event(entry, events[index], hindsight);
+  Redactions redactions;
+  // `hindsight` points to events that it has seen.
+  std::list<Event> stand_ins;
+  for (const Event& event : events) redactions.note(event);
+  for (const std::uint32_t index : history.order()) {
+    if (redactions.empty() || !redactions.covers(events[index])) {
+      apply_event(entry, events[index], hindsight);
+      continue;
+    }
+    Event& stand_in = stand_ins.emplace_back(events[index]);
+    redactions.hide(stand_in);
+    apply_event(entry, stand_in, hindsight);
+  }
   return entry;
 }
 
@@ -38,7 +52,7 @@ Entry fold(std::span<const Event> events) {
 }
 
 bool extend(Entry& entry, const Event& event) {
-  if (event.confirms) return false;
+  if (event.confirms || event.as<Redact>() != nullptr) return false;
   std::vector<EventId> after = event.after;
   std::ranges::sort(after);
   if (!std::ranges::includes(after, entry.heads)) return false;

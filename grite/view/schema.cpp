@@ -16,12 +16,14 @@ constexpr const char* kViewTables = R"sql(
 CREATE TABLE summary(head BLOB, digest BLOB NOT NULL);
 INSERT INTO summary VALUES(NULL, zeroblob(32));
 
+-- `line` is the stand-in of a redacted event, so no reader can come by its text.
 CREATE TABLE events(
   seq INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, entry INTEGER NOT NULL, depth INTEGER NOT NULL,
   ts INTEGER NOT NULL, kind TEXT NOT NULL, actor BLOB NOT NULL, request BLOB, line TEXT NOT NULL);
 CREATE INDEX events_by_entry ON events(entry);
 CREATE INDEX events_by_time ON events(ts);
 CREATE INDEX events_by_actor ON events(actor);
+CREATE INDEX redactions ON events(entry) WHERE kind = 'redact';
 CREATE TABLE actors(name TEXT, actor BLOB, PRIMARY KEY(name, actor)) WITHOUT ROWID;
 
 CREATE TABLE set_aside(hash BLOB PRIMARY KEY, found_in BLOB NOT NULL, reason TEXT NOT NULL) WITHOUT ROWID;

@@ -2,14 +2,13 @@
 
 #include "grite/base/error.h"
 #include "grite/view/database.h"
+#include "grite/view/event_row.h"
 #include "grite/view/view.h"
 
 // The part of View that reads events and the summary.
 
 namespace grite {
-namespace {
 
-/// The row's first two columns are an event's line and its id.
 Event event_in(const Query& row) {
   try {
     Event event = decode_trusted(row.bytes(0));
@@ -19,6 +18,8 @@ Event event_in(const Query& row) {
   }
   throw DamagedView("an event does not match its id");
 }
+
+namespace {
 
 Query summary_row(Database& db) {
   Query row = db.query("SELECT head, digest FROM summary");

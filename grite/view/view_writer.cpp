@@ -1,6 +1,7 @@
 #include "grite/view/view_writer.h"
 
 #include <algorithm>
+#include <list>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -8,8 +9,10 @@
 
 #include "grite/base/parallel.h"
 #include "grite/event/hash.h"
+#include "grite/event/redaction.h"
 #include "grite/state/fold.h"
 #include "grite/view/archive.h"
+#include "grite/view/event_row.h"
 #include "grite/view/readiness.h"
 #include "grite/view/schema.h"
 #include "grite/view/text_index.h"
@@ -67,8 +70,13 @@ struct ViewWriter::SubjectChange {
   /// `after`, archived, and what it changes in the digest.
   std::string state;
   Digest digest;
+  /// Those that the view holds.
+  Redactions redactions;
+  /// What `events` points to, for those that are redacted.
+  std::list<Event> stand_ins;
 
   void extend_all(Timestamp now) {
+    if (std::ranges::any_of(events, [&](const Event* event) { return redactions.covers(*event); })) return;
     after = before;
     while (depths.size() < events.size() && extend(after, *events[depths.size()]))
       depths.push_back(after.depth);
@@ -124,6 +132,9 @@ void ViewWriter::load(SubjectChange& change) const {
   if (!found.next()) return;
   change.row = found.integer(0);
   change.before = unarchive(found.bytes(1));
+  Query redacts = db().query(
+      "SELECT line, id FROM events INDEXED BY redactions WHERE kind = 'redact' AND entry = ?", change.row);
+  while (redacts.next()) change.redactions.note(event_in(redacts));
 }
 
 void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
@@ -131,6 +142,15 @@ void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
   all.reserve(change.events.size());
   for (const Event* event : change.events) all.push_back(*event);
   each_event({.subject = all.front().subject}, [&](const Event& known) { all.push_back(known); });
+  for (const Event* event : change.events) change.redactions.note(*event);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!change.redactions.hide(all[i])) continue;
+    if (i < change.events.size()) {
+      change.events[i] = &change.stand_ins.emplace_back(all[i]);
+    } else {
+      db().run("UPDATE events SET line = ? WHERE id = ?", all[i].line, all[i].id);
+    }
+  }
   const History history = history_of(all);
   change.depths.resize(change.events.size());
   for (std::size_t place = 0; place < all.size(); ++place) {
@@ -142,7 +162,7 @@ void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
 }
 
 void ViewWriter::write(const SubjectChange& change) {
-  const auto& [events, row, before, after, depths, state, digest] = change;
+  const auto& [events, row, before, after, depths, state, digest, redactions, stand_ins] = change;
   const Standing& standing = after.standing;
   const Task& task = after.task;
   const Turn* claim = standing.in(Phase::claimed);

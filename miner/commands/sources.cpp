@@ -7,6 +7,7 @@
 #include "grite/base/parallel.h"
 #include "grite/base/text.h"
 #include "grite/commands/files.h"
+#include "grite/event/redaction.h"
 #include "grite/import/decoding.h"
 #include "grite/os/file.h"
 #include "miner/commands/export_splitter.h"
@@ -28,14 +29,27 @@ std::string as_utf8(std::string_view bytes, const std::string& name) {
   return decode_text(bytes, remarks);
 }
 
+/// Nothing vouches for it yet.
+std::variant<Event, Malformed> decode_stand_in(const std::string& line) {
+  try {
+    Event event = decode_trusted(line);
+    if (event.redacted && Json::accept(event.json())) return event;
+  } catch (const Error&) {
+    // The error speaks of a damaged view.
+  }
+  return Malformed{"its `stand_in` is no redacted event"};
+}
+
 /// The signed line is the truth. The members beside it are what a person sees, so they must say the same.
 Judgement judge(const std::string& text) {
   using Unordered = nlohmann::json;
   const auto shown = Unordered::parse(is_utf8(text) ? text : as_utf8(text, ""), nullptr, false);
   if (!shown.is_object()) return NotJson{};
-  const auto line = shown.find("signed");
+  const bool is_signed = shown.contains("signed");
+  const auto line = shown.find(is_signed ? "signed" : "stand_in");
   if (line == shown.end() || !line->is_string()) return Unsigned{};
-  auto decoded = decode(line->get_ref<const std::string&>());
+  const auto& written = line->get_ref<const std::string&>();
+  auto decoded = is_signed ? decode(written) : decode_stand_in(written);
   if (auto* fault = std::get_if<Malformed>(&decoded)) return std::move(*fault);
   auto& event = std::get<Event>(decoded);
   const Unordered truth(encode(event));
@@ -68,6 +82,7 @@ class ExportReader {
     splitter_.feed(as_utf8(held_, name_));
     verify_batch();
     splitter_.finish();
+    admit_stand_ins();
     return builder_.finish();
   }
 
@@ -78,6 +93,29 @@ class ExportReader {
     batch_bytes_ += record.text.size();
     batch_.push_back(std::move(record));
     if (batch_bytes_ >= kBatchBytes) verify_batch();
+  }
+
+  void admit(std::int64_t line, Event event) {
+    if (event.redacted) {
+      stand_ins_.emplace_back(line, std::move(event));
+      return;
+    }
+    redactions_.note(event);
+    builder_.add(event);
+  }
+
+  /// A stand-in has no signature, so it counts only if a signed redact accounts for it.
+  void admit_stand_ins() {
+    for (auto& [line, event] : stand_ins_) {
+      if (!redactions_.covers(event)) {
+        rejected_.push_back({line, "it is not signed, and no signed redact names it"});
+      } else if (redactions_.hide(event)) {
+        rejected_.push_back({line, "it is not signed, and has text that a redact hides"});
+      } else {
+        builder_.add(event);
+      }
+    }
+    std::ranges::stable_sort(rejected_, {}, &Rejection::line);
   }
 
   void verify_batch() {
@@ -93,7 +131,7 @@ class ExportReader {
       if (std::holds_alternative<NotJson>(judged[i])) splitter_.refuse(line, "this is not valid JSON");
       if (is_unsigned(judged[i])) rejected_.push_back({line, "it has no `signed` member"});
       if (const auto* fault = std::get_if<Malformed>(&judged[i])) rejected_.push_back({line, fault->reason});
-      if (const auto* event = std::get_if<Event>(&judged[i])) builder_.add(*event);
+      if (auto* event = std::get_if<Event>(&judged[i])) admit(line, std::move(*event));
     }
     count_ += batch_.size();
     batch_.clear();
@@ -104,6 +142,8 @@ class ExportReader {
   std::vector<Rejection>& rejected_;
   ExportSplitter splitter_;
   TraceBuilder builder_;
+  Redactions redactions_;
+  std::vector<std::pair<std::int64_t, Event>> stand_ins_;
   bool streaming_ = false;
   std::string held_;
   std::vector<ExportRecord> batch_;

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "grite/event/redaction.h"
 #include "miner/trace/hold_keeper.h"
 
 namespace grite::miner {
@@ -54,7 +55,8 @@ class Narrator {
       trace_.writes.push_back({step, write.field, write.value});
     if (edit.title == kNone) return;
     trace_.subjects[event.subject].title = intake_.titles[edit.title];
-    if (creates && event.via != Via::import) trace_.creations.push_back({step, intake_.titles[edit.title]});
+    if (creates && event.via != Via::import && intake_.titles[edit.title] != kRedacted)
+      trace_.creations.push_back({step, intake_.titles[edit.title]});
   }
 
   void read(StepIndex step, const Reopened& reopened) {

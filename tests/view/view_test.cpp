@@ -4,6 +4,7 @@
 #include <set>
 
 #include "grite/base/error.h"
+#include "grite/event/redaction.h"
 #include "grite/state/cycles.h"
 #include "grite/state/decide.h"
 #include "grite/state/fold.h"
@@ -64,6 +65,39 @@ TEST(ViewProperty, AnyOrderAndBatchingGivesTheFoldAndTheDefinedReadiness) {
       const Relations got = view.entry(entry.subject)->relations;
       RC_ASSERT(std::tuple(got.open_child, got.blocked, got.deferred) == plain_relations(tasks, task));
     }
+  }));
+}
+
+TEST(ViewProperty, ARedactHidesTextWheneverItArrivesAndLeavesWhoHasTheTask) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    test::RandomLog log(seed, 1);
+    std::vector<Event> made = log.make(30);
+    const Entry plain = fold(made);
+    const Signer signer(hash_of<KeySeed>("redactor"), "redactor");
+    std::set<EventId> named;
+    while (named.size() < 6) named.insert(made[log.below(made.size())].id);
+    for (const EventId& id : named)
+      made.push_back(sign({plain.subject, Redact{id}, {}, plain.heads}, signer));
+
+    const std::vector<Event> events = seed % 2 == 0 ? made : log.jumble(made);
+    const auto database = open_view(":memory:");
+    ViewWriter view(*database);
+    for (std::span<const Event> rest = events; !rest.empty();) {
+      const std::size_t count = std::min<std::size_t>(rest.size(), 1 + log.below(4));
+      view.add(rest.first(count), from_unix_ms(60));
+      rest = rest.subspan(count);
+    }
+
+    const Entry hidden = fold(made);
+    RC_ASSERT(view.digest() == digest_of(hidden));
+    RC_ASSERT(digest_of(Entry{.standing = hidden.standing}) == digest_of(Entry{.standing = plain.standing}));
+    RC_ASSERT(hidden.task.blocked_by == plain.task.blocked_by);
+    view.each_event({}, [&](const Event& event) {
+      const bool is_named = named.contains(event.id) || (event.confirms && named.contains(*event.confirms));
+      RC_ASSERT(event.redacted == is_named);
+      RC_ASSERT(std::holds_alternative<Malformed>(decode(event.line)) == is_named);
+      if (const auto* comment = event.as<Comment>()) RC_ASSERT((comment->body == kRedacted) == is_named);
+    });
   }));
 }
 
