@@ -31,6 +31,8 @@ std::vector<CsvRow> rows_below(const CsvHeader& header, std::string_view text, R
           row->line,
           fmt::format("the quote that opens {} is not closed", quoted_value(row->unclosed.substr(1))),
           "close it, and write each quote inside a quoted cell twice");
+    } else if (row->width == 1 && row->cells.front().text == "```") {
+      remarks.warn("the ends of code fences, so left out", fmt::format("line {}", row->line));
     } else if (row->line > header.row.line && row->cells != header.row.cells) {
       rows.push_back(std::move(*row));
     }
@@ -155,7 +157,8 @@ bool looks_like_csv(std::string_view text) {
   constexpr std::size_t kSample = std::size_t{1} << 16;
   if (starts_as_json(text)) return false;
   const std::optional<CsvHeader> header = find_csv_header(with_plain_spaces(text.substr(0, kSample)));
-  if (!header) return false;
+  // A list in a line of JSON can have a cell that reads "title".
+  if (!header || header->row.cells.front().text.starts_with('{')) return false;
   // A heading or a table of a Markdown page can look like a header.
   const bool doubtful = header->known == 1 || header->delimiter == '|';
   return !doubtful || !kMarkdownFormat.detect(text);

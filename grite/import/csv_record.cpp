@@ -261,11 +261,8 @@ CsvSheet::CsvSheet(std::vector<CsvColumn> columns, const std::vector<CsvRow>& ro
 std::string CsvSheet::id_of(std::string_view cell) const {
   if (cell.starts_with('#') && cell.size() > 1) cell.remove_prefix(1);
   // A spreadsheet drops the zeros before a number, and a data frame adds one after it.
-  if (const auto whole = cell.substr(0, cell.find('.'));
-      is_digits(whole) && is_listed(cell.substr(whole.size()), ".0 .00"))
-    cell = whole;
-  while (cell.size() > 1 && cell.size() < 32 && cell.starts_with('0') && is_digits(cell))
-    cell.remove_prefix(1);
+  if (const std::string number = whole_number_in(cell); !number.empty() && !TaskId::parse(cell))
+    return "#" + number;
   const bool global = (tracker_keys_ && !is_digits(cell)) || TaskId::parse(cell);
   return (global ? "" : "#") + on_one_line(cell);
 }

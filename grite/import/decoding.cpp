@@ -103,12 +103,6 @@ void use_line_feeds(std::string& text) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes, Remarks& remarks) {
-  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
-    throw Error(Exit::bad_input,
-                fmt::format("{} is a workbook (.xlsx, .xls or .ods) or an archive, not text",
-                            remarks.options().file_name),
-                "save the sheet as CSV UTF-8, and import that");
-  }
   std::string text;
   if (const WideEncoding* wide = wide_encoding_of(bytes)) {
     Converted converted = convert_to_utf8(bytes, wide->name);

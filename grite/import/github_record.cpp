@@ -23,10 +23,11 @@ std::string id_in_url(std::string_view url) {
 /// An issue without an address is in `repository`.
 std::string id_of_issue(const Members& issue, std::string_view repository) {
   if (std::string id = id_in_url(issue.name("html_url", issue.name("url"))); !id.empty()) return id;
-  std::string number = issue.name("number");
-  if (const SortedJson* value = issue.find("number"); value == nullptr || number.empty()) return "";
-  if (number.starts_with('#')) number.erase(0, 1);
-  if (!is_digits(number)) issue.refuse("number", "a whole number");
+  const SortedJson* value = issue.find("number");
+  if (value == nullptr) return "";
+  const std::string spelled = value->is_number() ? value->dump() : issue.name("number");
+  const std::string number = whole_number_in(spelled.substr(spelled.starts_with('#') ? 1 : 0));
+  if (number.empty()) issue.refuse("number", "a whole number");
   return fmt::format("{}#{}", repository, number);
 }
 

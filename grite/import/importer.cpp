@@ -64,6 +64,12 @@ ImportReport import_file(Engine& engine, Caller& caller, std::string_view bytes,
                 fmt::format("{} is larger than {} MiB", options.file_name, kImportLimit >> 20),
                 "split it, and import the parts in any order");
   }
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error(
+        Exit::bad_input,
+        fmt::format("{} is a workbook (.xlsx, .xls or .ods) or an archive, not text", options.file_name),
+        "save the sheet as CSV UTF-8, and import that");
+  }
   Remarks on_file(options);
   const std::string text = decode_text(bytes, on_file);
   const Format& format = choose_format(options, text);

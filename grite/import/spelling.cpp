@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "grite/base/text.h"
 #include "grite/event/limits.h"
@@ -40,6 +42,20 @@ std::optional<int> priority_digit(char digit) {
   return digit >= '0' && digit <= '0' + limits::kLowestPriority ? std::optional(digit - '0') : std::nullopt;
 }
 
+/// With ASCII for U+FF01 to U+FF5E, which East Asian keyboards type.
+std::string in_half_width(std::string_view text) {
+  std::string narrow;
+  while (!text.empty()) {
+    const bool low = text.starts_with("\xEF\xBC");
+    const bool wide = text.size() >= 3 && (low || text.starts_with("\xEF\xBD"));
+    const int code = wide ? (text[2] & 0x3F) + (low ? 0x20 : 0x60) : 0;
+    const bool ascii = code >= '!' && code <= '~';
+    narrow += ascii ? static_cast<char>(code) : text.front();
+    text.remove_prefix(ascii ? 3 : 1);
+  }
+  return narrow;
+}
+
 }  // namespace
 
 std::string with_plain_spaces(std::string_view text) {
@@ -74,7 +90,7 @@ std::string in_lower_case(std::string_view text) {
 }
 
 std::string keyword_of(std::string_view text) {
-  std::string word = in_lower_case(text);
+  std::string word = in_lower_case(in_half_width(text));
   std::erase_if(word, [](char byte) { return (byte < 'a' || byte > 'z') && (byte < '0' || byte > '9'); });
   return word;
 }
@@ -92,6 +108,20 @@ bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string whole_number_in(std::string_view text) {
+  std::string spelled = in_half_width(text);
+  std::ranges::replace(spelled, ',', '.');
+  // `1.000` can be a thousand.
+  if (!is_digits(spelled.substr(0, 1)) || spelled.ends_with(".000")) return "";
+  if (spelled.find_first_of("eE") != std::string::npos && spelled.find('+') == std::string::npos) return "";
+  double number = 0;
+  const char* end = spelled.data() + spelled.size();
+  const auto [stop, error] = std::from_chars(spelled.data(), end, number);
+  constexpr double kExact = 1e15;
+  if (stop != end || error != std::errc{} || number >= kExact || number != std::floor(number)) return "";
+  return std::to_string(std::llround(number));
+}
+
 std::string quoted_value(std::string_view text) {
   constexpr std::size_t kShown = 60;
   return fmt::format("\"{}{}\"", to_utf8(on_one_line(text.substr(0, kShown))),
@@ -103,11 +133,8 @@ std::optional<int> priority_named(std::string_view text) {
   const std::string word = keyword_of(text);
   if (text.empty() || text == "-" || is_listed(word, "nopriority none unset undefined unprioritized na"))
     return limits::kDefaultPriority;
-  if (is_digits(word)) {
-    const bool whole = text.size() == 1 || ((text[1] == '.' || text[1] == ',') &&
-                                            text.find_first_not_of('0', 2) == std::string_view::npos);
-    return whole ? priority_digit(text.front()) : std::nullopt;
-  }
+  if (const std::string number = whole_number_in(text); !number.empty() || is_digits(word))
+    return number.size() == 1 ? priority_digit(number.front()) : std::nullopt;
   std::string_view rest = word;
   if (rest.ends_with("priority")) rest.remove_suffix(std::string_view("priority").size());
   if (rest.size() >= 2 && rest[0] == 'p' && (rest.size() == 2 || list_with(rest.substr(2), kPriorityWords)))

@@ -17,13 +17,17 @@ std::string on_one_line(std::string_view text);
 
 std::string in_lower_case(std::string_view text);
 
-/// Only the ASCII letters and digits, in lower case: the same for `Blocked by` and `BLOCKED_BY`.
+/// Only the ASCII letters and digits, full-width or not, in lower case: the same for `Blocked by` and
+/// `BLOCKED_BY`.
 std::string keyword_of(std::string_view text);
 
 /// Whether `word` is one of `words`, which have spaces between them.
 bool is_listed(std::string_view word, std::string_view words);
 
 bool is_digits(std::string_view text);
+
+/// The digits of a whole number that is spelled `12`, `012`, `12.0`, `12,0` or `1.2E+01`; else empty.
+std::string whole_number_in(std::string_view text);
 
 /// In quotes and cut short, for a message.
 std::string quoted_value(std::string_view text);

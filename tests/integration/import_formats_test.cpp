@@ -19,7 +19,7 @@ class ImportFormats : public ::testing::Test {
  protected:
   static std::string sample(const std::string& name) {
     std::ostringstream text;
-    text << std::ifstream(Path(__FILE__).parent_path() / "backlogs" / name).rdbuf();
+    text << std::ifstream(source_file("tests/integration/backlogs/" + name)).rdbuf();
     return text.str();
   }
   Reply import(const std::string& name, std::string_view text, Args flags = {}) const {
@@ -90,7 +90,7 @@ TEST_F(ImportFormats, FewerFieldsRemoveNothing) {
   import("issues.json", sample("issues.json"));
   EXPECT_EQ(counts(import("few.json",
                           "{\"number\":12,\"title\":\"Café "
-                          "crash\",\"state\":\"CLOSED\"}\n{\"number\":7,\"title\":\"Old parser\"}")),
+                          "crash\",\"state\":\"CLOSED\"}\n{\"number\":7.0,\"title\":\"Old parser\"}")),
             "0 2 0");
   EXPECT_THAT(outline(), ElementsAre("Café crash P1 closed [bug,milestone:v1,priority: high]",
                                      "Old parser P3 closed [P3] <Café crash"));
@@ -138,6 +138,7 @@ TEST_F(ImportFormats, ASheetAsPeopleSaveItChangesNothing) {
             "\r\n",
             "Tasks,,\r\rTitle,Priority,Created\rCaf\xE9 menu,1.0,3/25/24\r\"Flyers\" , Highest,2/1/24 12:00 "
             "AM\r",
+            "```csv\nTitle,Ｐｒｉｏｒｉｔｙ,Created\nCafé menu,1E+00,2024/3/25\nFlyers,０,2024/2/1\n```\n",
             "Created,Summary,Prio\n45323,Flyers,1 - Critical\n20240325,Café menu,\"1,0\"\n"}) {
     EXPECT_EQ(counts(import("tasks.csv", text)), "0 0 2") << text;
   }
@@ -171,6 +172,15 @@ TEST_F(ImportFormats, WhatIsAmbiguousIsRefusedWithTheLineAndTheFix) {
                 .data["skipped"],
             Json({3}));
   EXPECT_EQ(repo.task("1")["created_ts"], kMarch12At1505);
+}
+
+TEST_F(ImportFormats, ADamagedBeadsFileIsStillBeads) {
+  const std::string text =
+      "damaged\n"
+      R"({"id":"t-1","labels":["a","title","status","b"],"title":"Task"})";
+  const Reply reply = import("issues.jsonl", text, {"--skip-invalid"});
+  EXPECT_EQ(reply.data["format"], "beads");
+  EXPECT_EQ(counts(reply), "1 0 0");
 }
 
 TEST_F(ImportFormats, MarkdownChecklist) {
