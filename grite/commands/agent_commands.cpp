@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cerrno>
 
+#include "grite/commands/actors.h"
 #include "grite/commands/claiming.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::string_view kRunActor = "GRITE_RUN_ACTOR";
 
 std::string agent_name(Context& context, const std::filesystem::path& program) {
-  if (auto named = context.args().text("--actor")) return *named;
+  if (context.args().has("--actor") || context.args().has("--data-dir")) return choose_actor(context).name;
   std::string chosen = context.env().get("GRITE_ACTOR");
   if (!chosen.empty() && chosen != context.env().get(kRunActor)) return chosen;
   std::string stem = program.filename().string().substr(0, 24);

@@ -54,7 +54,7 @@ Resource as_claimed(Context& context, Resource resource) {
 
 Request Resource::claim(const ClaimTerms& terms) const {
   if (glob) return PathClaimRequest{{*glob}, terms};
-  return ClaimRequest{.task = TaskId::parse(subject).value(), .terms = terms};
+  return ClaimRequest{.task = TaskId::parse(subject), .terms = terms};
 }
 
 Resource resource_named(Context& context, const std::string& name) {

@@ -176,6 +176,7 @@ TEST_F(RustScript, AnActorIsSelectedByItsIdOrItsDataDirectory) {
   EXPECT_EQ(current(repo.with("GRITE_HOME", dir)), id);
   EXPECT_EQ(current(repo, {"--data-dir", "mine"}), current(repo.with("GRITE_HOME", repo.path() / "mine")));
   EXPECT_NE(current(repo, {"--data-dir", "mine"}), current(repo));
+  EXPECT_EQ(repo.human({"--data-dir", dir, "run", "printenv", "GRITE_ACTOR"}).out, "worker\n");
 
   EXPECT_NE(current(repo), id);
   EXPECT_EQ(repo.ok({"actor", "use", id})["default_actor"], id);
