@@ -22,8 +22,10 @@ set(shells grite/commands/shells)
 foreach(name grite git-grite)
   install(FILES ${shells}/grite.bash DESTINATION share/bash-completion/completions RENAME ${name})
   install(FILES ${shells}/grite.zsh DESTINATION share/zsh/site-functions RENAME _${name})
-  install(FILES ${shells}/grite.fish DESTINATION share/fish/vendor_completions.d RENAME ${name}.fish)
 endforeach()
+install(FILES ${shells}/grite.fish DESTINATION share/fish/vendor_completions.d)
+# fish 3.6.0 does not load git-grite.fish for `git grite`, so the script is also read at start-up.
+install(FILES ${shells}/grite.fish DESTINATION share/fish/vendor_conf.d)
 
 install(FILES README.md DESTINATION share/doc/grite)
 install(DIRECTORY docs examples DESTINATION share/doc/grite)

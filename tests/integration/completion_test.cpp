@@ -141,6 +141,7 @@ TEST_F(Completing, Fish) {
   if (!has_shell("fish")) GTEST_SKIP() << "fish is not installed";
   const std::string task = repo.create("Fix the tail").substr(0, 8);
   EXPECT_THAT(fish("grite close "), ElementsAre(task));
+  EXPECT_THAT(fish("git -C . grite task li"), ElementsAre("list"));
   EXPECT_THAT(fish("grite task list --state=c"), ElementsAre("--state=closed"));
   EXPECT_THAT(fish("grite kernel verify READ"), ElementsAre("README.md"));
 }
