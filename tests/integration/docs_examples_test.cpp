@@ -11,6 +11,8 @@
 #include <mutex>
 #include <set>
 
+#include "grite/base/id.h"
+#include "grite/event/hash.h"
 #include "tests/integration/shell_blocks.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
@@ -44,6 +46,18 @@ bool takes_long(const std::string& command, const Args& words) {
          std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("--wait"); });
 }
 
+/// Gives a repository the log of a Rust grite that has no issues.
+void add_empty_rust_log(const Path& repository) {
+  using namespace std::string_literals;
+  const std::string chunk = "GRITECNK\1\0\7cbor-v1\x80"s;
+  const std::string hash = hash_of<EventId>(chunk).hex();
+  const std::string meta = Json{{"schema_version", 1}, {"chunk_hash", hash}, {"prev_wal", nullptr}}.dump();
+  git(repository, {"fast-import", "--quiet"},
+      fmt::format("commit refs/grite/wal\ncommitter grite <grite@example.invalid> 0 +0000\ndata 0\n"
+                  "M 644 inline meta.json\ndata {}\n{}\nM 644 inline events/1970/01/01/{}.bin\ndata {}\n{}\n",
+                  meta.size(), meta, hash, chunk.size(), chunk));
+}
+
 class DocsExamples : public ::testing::Test {
  protected:
   DocsExamples() {
@@ -61,6 +75,7 @@ class DocsExamples : public ::testing::Test {
     git(box / "sample", {"clone", "-q", "--bare", "--template=", "project", "remote.git"});
     project.git({"remote", "add", "origin", "../remote.git"});
     project.git({"fetch", "-q"});
+    add_empty_rust_log(dir);
     std::filesystem::remove_all(dir / ".git/hooks");
     std::filesystem::create_directory_symlink("project", box / "sample/compiler");
     write_file(box / "backlog.jsonl", kSampleBacklog);
