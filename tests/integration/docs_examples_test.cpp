@@ -151,8 +151,10 @@ class DocsExamples : public ::testing::Test {
     const auto work = [&] {
       using std::filesystem::copy_options;
       for (std::size_t i = next++; i < blocks.size(); i = next++) {
-        const Path copy = box / std::to_string(i);
-        std::filesystem::copy(box / "sample", copy, copy_options::recursive | copy_options::copy_symlinks);
+        // Removed at once: files that have reached the disk take far longer to delete.
+        const Scratch copy;
+        std::filesystem::copy(box / "sample", copy.path(),
+                              copy_options::recursive | copy_options::copy_symlinks);
         for (const DocExample& example : blocks[i]) {
           const std::string outcome = check(example, copy / "project");
           const std::scoped_lock lock(mutex);
