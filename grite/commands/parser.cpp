@@ -50,11 +50,14 @@ Error incomplete_command(std::string_view words) {
 CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
   const std::string name(parameter.name);
   if (parameter.type == Type::flag) return app.add_flag(name);
-  CLI::Option* option = app.add_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  return parameter.positional() && parameter.repeats() ? option->expected(1, -1)->allow_extra_args() : option;
+  // CLI11 would take `[a,b]` apart, so a list is made of the words that it leaves over.
+  if (parameter.positional() && parameter.repeats()) return nullptr;
+  return app.add_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void sort_words(CLI::App& app, const Command& command, const std::vector<std::string>& words) {
+/// Returns the words that no option took.
+std::vector<std::string> sort_words(CLI::App& app, const Command& command,
+                                    const std::vector<std::string>& words) {
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::ArgumentMismatch&) {
@@ -62,9 +65,9 @@ void sort_words(CLI::App& app, const Command& command, const std::vector<std::st
   } catch (const CLI::ParseError& error) {
     throw usage_error(command, error.what());
   }
-  for (const std::string& extra : app.remaining()) {
-    if (extra != "--") throw usage_error(command, fmt::format("unexpected argument \"{}\"", extra));
-  }
+  std::vector<std::string> extras = app.remaining();
+  if (const auto mark = std::ranges::find(extras, "--"); mark != extras.end()) extras.erase(mark);
+  return extras;
 }
 
 Arguments read_arguments(const CommandLine& line) {
@@ -75,12 +78,15 @@ Arguments read_arguments(const CommandLine& line) {
   std::vector<std::pair<const Parameter*, const CLI::Option*>> options;
   for (const Parameter* parameter : parameters_of(&command))
     options.emplace_back(parameter, declare(app, *parameter));
-  sort_words(app, command, line.rest);
+  const std::vector<std::string> extras = sort_words(app, command, line.rest);
+  if (!extras.empty() && std::ranges::none_of(options, [](const auto& one) { return one.second == nullptr; }))
+    throw usage_error(command, fmt::format("unexpected argument \"{}\"", extras.front()));
 
   Arguments arguments;
   for (const auto& [parameter, option] : options) {
-    // CLI11 would take `[a,b]` apart.
-    const auto& values = parameter->occurs == Occurs::to_the_end ? line.tail : option->results();
+    const auto& values = parameter->occurs == Occurs::to_the_end ? line.tail
+                         : option == nullptr                     ? extras
+                                                                 : option->results();
     for (const std::string& value : values) arguments.add(*parameter, value);
     if (parameter->required() && !arguments.has(parameter->name)) {
       throw usage_error(command, fmt::format("`grite {}` needs {}", command.name, parameter->label()));

@@ -70,6 +70,14 @@ TEST_F(CliFinding, TheTreeShowsASharedBranchOnce) {
               ElementsAre("Base", "Shared"));
 }
 
+TEST_F(CliFinding, AWordInBracketsStaysOneWord) {
+  repo.ok({"claim", "path", "[a,b]", "--ttl", "1h", "c", "--", "-d"});
+  const Json status = repo.ok({"status"});
+  Args paths;
+  for (const Json& claim : status.at("claims")) paths.push_back(claim.at("path"));
+  EXPECT_THAT(paths, ::testing::UnorderedElementsAre("[a,b]", "c", "-d"));
+}
+
 TEST_F(CliFinding, PrimeStaysShortAndTellsOnlyTheCallersClaims) {
   const std::string prose(3000, 'w');
   for (int i = 0; i < 5; ++i) {
