@@ -14,6 +14,7 @@
 #include <climits>
 #include <csignal>
 
+#include "grite/base/error.h"
 #include "grite/os/c_strings.h"
 
 namespace grite {
@@ -66,6 +67,14 @@ std::optional<Program> find_sibling(std::string_view name) {
   if (folder.empty()) return std::nullopt;
   if (auto beside = program_at(std::string(folder).append(name))) return beside;
   return program_at((folder + "../libexec/grite/").append(name));
+}
+
+std::string installed_grite() {
+  for (const char* name : {"grite", "../../bin/grite"}) {
+    if (const auto program = find_sibling(name)) return std::filesystem::canonical(program->path);
+  }
+  throw Error(Exit::environment, "the `grite` that belongs with this program is missing",
+              "install grite again");
 }
 
 void become(const Program& program, const std::vector<std::string>& argv) {

@@ -48,6 +48,9 @@ std::optional<Program> program_at(std::string path);
 /// The program of this name beside the running one, else in ../libexec/grite.
 std::optional<Program> find_sibling(std::string_view name);
 
+/// The path of the `grite` that was installed with this program. Throws Error (environment).
+std::string installed_grite();
+
 /// Makes this process that program. It returns only on failure, with `errno` set.
 void become(const Program& program, const std::vector<std::string>& argv);
 

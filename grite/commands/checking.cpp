@@ -31,15 +31,9 @@ struct DefinedCheck {
 /// It runs the `grite` that was installed with this program, since PATH is the caller's to choose.
 DefinedCheck built_in_check(std::string_view flags) {
   const std::string arguments = fmt::format(" judge{} \"$1\"", flags);
-  for (const char* name : {"grite", "../../bin/grite"}) {
-    if (const auto program = find_sibling(name)) {
-      return {{.command = "exec " + shell_word(program->path) + arguments, .timeout = kBuiltInTimeout},
-              "grite" + arguments,
-              "built-in"};
-    }
-  }
-  throw Error(Exit::environment, "the `grite` that belongs with this program is missing",
-              "install grite again");
+  return {{.command = "exec " + shell_word(installed_grite()) + arguments, .timeout = kBuiltInTimeout},
+          "grite" + arguments,
+          "built-in"};
 }
 
 std::optional<DefinedCheck> find_check(Context& context, const std::string& name) {

@@ -26,15 +26,9 @@ Fd output_file() {
 
 /// Through the thin client, so that the daemon serves it, and syncs what it writes.
 ProcessSpec as_client(ProcessSpec spec) {
-  for (const char* name : {"grite", "../../bin/grite"}) {
-    if (const auto program = find_sibling(name)) {
-      spec.argv.insert(spec.argv.begin(), {program->path, "--json"});
-      spec.die_with_parent = true;
-      return spec;
-    }
-  }
-  throw Error(Exit::environment, "the `grite` that belongs with this program is missing",
-              "install grite again");
+  spec.argv.insert(spec.argv.begin(), {installed_grite(), "--json"});
+  spec.die_with_parent = true;
+  return spec;
 }
 
 }  // namespace

@@ -10,14 +10,6 @@ namespace {
 
 constexpr std::size_t kLargestAnswer = std::size_t{1} << 30;
 
-std::string installed_grite() {
-  for (const char* name : {"grite", "../../bin/grite"}) {
-    if (const auto program = find_sibling(name)) return std::filesystem::canonical(program->path);
-  }
-  throw Error(Exit::environment, "the `grite` that belongs with this program is missing",
-              "install grite again");
-}
-
 /// The envelope is the last line of its stream.
 Json envelope_in(std::string_view text) {
   while (text.ends_with('\n')) text.remove_suffix(1);
