@@ -77,7 +77,15 @@ const std::vector<Area>& areas() {
 }
 
 void add_areas(std::span<const Area> more) {
-  growing_table().insert(growing_table().end(), more.begin(), more.end());
+  std::vector<Area>& table = growing_table();
+  for (const Area& area : more) {
+    const auto same = std::ranges::find(table, area.title, &Area::title);
+    if (same == table.end()) {
+      table.push_back(area);
+    } else {
+      std::ranges::copy(area.commands, std::back_inserter(same->commands));
+    }
+  }
 }
 
 const std::vector<Parameter>& global_parameters() {

@@ -13,7 +13,7 @@ namespace grite {
 
 const std::vector<Area>& areas();
 
-/// For the program of an Extension, before anything reads the table.
+/// For a program's `main`, before anything reads the table. An area joins the one that has its title.
 void add_areas(std::span<const Area> more);
 
 /// What every command takes, before or after its name.

@@ -91,7 +91,7 @@ Reply serve_client(Context& context) {
 }  // namespace
 
 Area area() {
-  return {"Model Context Protocol",
+  return {"Agents",
           {{.name = "mcp",
             .summary = "Serve tasks and claims as tools, on standard input and output",
             .description =
