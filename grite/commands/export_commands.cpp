@@ -68,6 +68,7 @@ Document export_document(Context& context, const std::string& format, std::optio
     if (format == "beads") return write_beads(view, [&](std::string_view line) { output.write(line); });
     if (format == "md") return write_markdown(view, encoder, since, output);
     if (format == "sqlite") return write_database(view, encoder, output);
+    if (format == "grite-rs") return write_rust_export(view, encoder.now(), since, output);
     write_data(whole_log(encoder, since), &view, output);
     output.write("\n");
   };
@@ -91,6 +92,23 @@ Json export_to_file(Context& context, const std::string& name, const std::string
   return data;
 }
 
+/// Scripts for the Rust grite give --format and --json, and read the file that the answer names.
+Json export_aside(Context& context, const std::string& format, std::optional<Timestamp> since) {
+  const Document document = export_document(context, format == "json" ? "grite-rs" : format, since);
+  return export_to_file(context, context.repository().grite_dir / ("export." + format), format, document,
+                        since);
+}
+
+Reply enveloped_log(Context& context, std::optional<Timestamp> since) {
+  Reply reply = whole_log(context.encoder(), since);
+  try {
+    if (context.args().has("--format")) reply.data.update(export_aside(context, "json", since));
+  } catch (const Error& error) {
+    context.warn(fmt::format("there is no output_path: {}", error.what()));
+  }
+  return reply;
+}
+
 Reply export_log(Context& context) {
   context.need_own_process();
   const Arguments& args = context.args();
@@ -106,7 +124,9 @@ Reply export_log(Context& context) {
                 "name a file with --out");
 
   const std::optional<Timestamp> since = export_start(context);
-  if (name == "-" && format == "json" && args.has("--json")) return whole_log(context.encoder(), since);
+  if (name == "-" && format == "json" && args.has("--json")) return enveloped_log(context, since);
+  if (!args.has("--out") && format == "md" && args.has("--json"))
+    return {.data = export_aside(context, format, since)};
   const Document document = export_document(context, format, since);
   if (name == "-") return {.document = document};
   return {.data = export_to_file(context, name, format, document, since)};
@@ -134,7 +154,7 @@ std::vector<Command> export_commands() {
                "a reader can verify it. beads is one task a line as beads reads it, md a checklist, and "
                "sqlite a database to query. A bundle "
                "is the log itself, for `grite import` in a clone that cannot be reached by a push.",
-           .parameters = {{"--format", Type::choice, "json|jsonl|beads|md|sqlite|bundle",
+           .parameters = {{"--format", Type::choice, "json|jsonl|beads|md|sqlite|bundle|grite-rs",
                            "The format (default: json)"},
                           {"--out", Type::file, "FILE",
                            "Replace this file in one step (default: standard output)"},

@@ -13,4 +13,7 @@ void write_markdown(const View& view, const Encoder& encoder, std::optional<Time
 
 void write_database(const View& view, const Encoder& encoder, Output& output);
 
+/// `meta`, `issues` and `events`, as the Rust grite exports them.
+void write_rust_export(const View& view, Timestamp now, std::optional<Timestamp> since, Output& output);
+
 }  // namespace grite

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "grite/commands/checking.h"
+#include "grite/commands/issue_json.h"
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "grite/compat/area.h"
 #include "grite/compat/issue_access.h"
-#include "grite/compat/issue_json.h"
 #include "grite/event/link_types.h"
 #include "grite/state/rules.h"
 

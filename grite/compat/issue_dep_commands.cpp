@@ -2,10 +2,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "grite/commands/issue_json.h"
 #include "grite/commands/reply.h"
 #include "grite/compat/area.h"
 #include "grite/compat/issue_access.h"
-#include "grite/compat/issue_json.h"
 #include "grite/event/link_types.h"
 #include "grite/state/rules.h"
 

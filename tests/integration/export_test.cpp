@@ -69,6 +69,17 @@ TEST_F(Export, TheDatabaseHasTasksLabelsAndComments) {
   EXPECT_EQ(row.integer(3), 3);
 }
 
+TEST_F(Export, AScriptForTheRustGriteFindsItsFile) {
+  const Json data = repo.ok({"export", "--format", "json"});
+  EXPECT_EQ(data["tasks"].size(), 1U);
+  const Json file = Json::parse(read_file(data["output_path"].get<std::string>()));
+  EXPECT_EQ(file["issues"].at(0)["issue_id"], task);
+  EXPECT_EQ(file["meta"]["event_count"], file["events"].size());
+  EXPECT_THAT(read_file(repo.ok({"export", "--format", "md"})["output_path"].get<std::string>()),
+              HasSubstr("# Tasks"));
+  EXPECT_EQ(repo.git({"status", "--porcelain"}), "");
+}
+
 TEST_F(Export, SinceLeavesOutWhatCameUpToAnEventOrATime) {
   repo.with("GRITE_CLOCK_SKEW", "1m").create("Later");
   const Json first = repo.events("create", task).at(0);

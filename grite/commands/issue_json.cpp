@@ -1,4 +1,4 @@
-#include "grite/compat/issue_json.h"
+#include "grite/commands/issue_json.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
