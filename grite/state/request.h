@@ -97,7 +97,7 @@ struct ReopenRequest {
   TaskId task;
 };
 
-/// A Verification, a Wait, an Attempt or a Redact: a fact for the log, which no rule judges.
+/// A fact for the log, which no rule judges: a Verification, Wait, Attempt, Redact, or an edit's Collision.
 struct RecordRequest {
   Subject subject;
   Payload fact;

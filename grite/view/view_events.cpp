@@ -64,7 +64,7 @@ void View::each_arrival(std::int64_t count, std::int64_t limit, const EventVisit
 }
 
 std::int64_t View::arrival_of(std::string_view event) const {
-  constexpr const char* kWhere = "`grite log` shows the ids of events";
+  constexpr const char* kWhere = "`grite log --json` shows the ids of events";
   const auto padded = [&](char digit) {
     return EventId::parse(fmt::format("{}{}", event, std::string(64, digit)).substr(0, 64));
   };
