@@ -99,7 +99,8 @@ std::vector<Command> transfer_commands() {
            "--format lockfiles, FILE is a git repository: each file ever committed to --dir is a claim, and "
            "its deletion the release.",
        .parameters = {{"file", Type::file, "FILE",
-                       "The file, or - for standard input; for lockfiles, the repository", Occurs::once},
+                       "The file, or - for standard input; for lockfiles or grite-rs, a repository",
+                       Occurs::once},
                       {"--format", Type::choice, "beads|github|csv|markdown|grite-rs|lockfiles|bundle",
                        "The file's format (default: detected)"},
                       {"--dir", Type::file, "DIR", "For lockfiles: their folder, from the repository's root"},
