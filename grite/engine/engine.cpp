@@ -67,7 +67,11 @@ struct Engine::Parts {
   }
 
   void serve(Job& job) {
-    if (!goes_to_gate(job, has_joined(store))) local.run(job);
+    if (!goes_to_gate(job, has_joined(store))) {
+      local.run(job);
+    } else if (job.caller.retry) {
+      answer_settled_retry(ledger, job);
+    }
     if (job.answered()) return;
     if (goes_to_gate(job, has_joined(store))) {
       remote_of(job.caller);

@@ -63,6 +63,18 @@ bool goes_to_gate(const Job& job, bool joined) {
   return joined && needs_gate(job.request) && !job.caller.offline && !job.caller.standalone;
 }
 
+void answer_settled_retry(Ledger& ledger, Job& job) {
+  ledger.write([&](Ledger::Writer& writer) {
+    job.outcome = earlier_outcome(writer.view(), job.caller);
+    if (!job.outcome) return;
+    // A claim whose commit is still pending is about to be released as untold.
+    const auto subject = hash_of<TaskId>(job.outcome->events.front().subject);
+    for (const Pending& pending : load_pending(ledger.store())) {
+      if (std::ranges::count(pending.subjects, subject) > 0) job.outcome.reset();
+    }
+  });
+}
+
 void serve_locally(Ledger& ledger, std::span<Job* const> jobs) {
   std::vector<LocalAnswer> answers;
   ledger.write([&](Ledger::Writer& writer) {

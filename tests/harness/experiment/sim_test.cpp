@@ -22,6 +22,14 @@ TEST(Simulator, NoInvariantBreaksAndEverythingHappens) {
   }
 }
 
+TEST(Simulator, RareHistoriesHold) {
+  // Overlapping confirmations after a clock went back; a settled retry while the remote is away.
+  for (const std::uint64_t seed : {11369, 54997, 59249, 68134}) {
+    const auto violation = simulate(seed).violation;
+    EXPECT_FALSE(violation) << "seed " << seed << ": " << violation->detail;
+  }
+}
+
 TEST(Simulator, ASeedAlwaysTellsTheSameStory) {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
     const SeedResult first = simulate(seed, Sabotage::none, true);
