@@ -56,7 +56,7 @@ gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*" DISCO
                      DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
 grite_test(integration grite_view RUNS_GRITE)
-add_dependencies(integration_test grite-mine)
+add_dependencies(integration_test manual)
 
 add_subdirectory(kernels)
 add_subdirectory(harness)
