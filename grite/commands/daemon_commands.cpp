@@ -113,6 +113,7 @@ Reply stop_daemon(Context& context) {
 }
 
 void render_daemon(const Json& data, Page& page) {
+  if (data.value("stopped", false)) return page.line({{"Stopped the daemon."}});
   if (!data.at("running")) return page.line({{"No daemon is running."}});
   page.line({{"The daemon is running", Style::good},
              {data.at("pid").is_null() ? " in another pid namespace" : ", pid " + data.at("pid").dump()}});

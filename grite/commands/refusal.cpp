@@ -114,7 +114,13 @@ std::string hint_for_held(const Event& event, const Collision& collision, const 
 Wording held_wording(const View& view, const Event& event, const Collision& collision, Timestamp now) {
   std::string what = mention(view, event.subject);
   const bool overlaps = is_overlap(event, collision);
-  if (overlaps) what += fmt::format(" overlaps {}, which", mention_contested(view, event, collision));
+  if (overlaps) {
+    const std::string other = mention_contested(view, event, collision);
+    const std::string same_path = what + " of ";
+    what += other.starts_with(same_path)
+                ? fmt::format(" belongs to {}, which", other.substr(same_path.size()))
+                : fmt::format(" overlaps {}, which", other);
+  }
   return {
       fmt::format("{} is held by {}{}", what, holder_name(collision), time_left(collision, now)),
       hint_for_held(event, collision, argument_for(view, overlaps ? collision.contested : event.subject))};
