@@ -12,7 +12,7 @@
 namespace grite {
 namespace {
 
-// These keep the output under 500 tokens, whatever the backlog holds. Sizes are in bytes.
+// These keep the output under 500 tokens.
 constexpr std::size_t kClaimsPrimed = 3;
 constexpr std::size_t kNotesPrimed = 2;
 constexpr std::int64_t kReadyPrimed = 3;
@@ -25,11 +25,17 @@ constexpr std::array<Example, 5> kEverydayCommands = {{{"take the next task", "g
                                                        {"finish it", "grite close ID"},
                                                        {"hand it back", "grite release ID --note TEXT"}}};
 
-std::string clipped(std::string_view raw, std::size_t bytes) {
-  std::string text = printable(raw.substr(0, 8 * bytes));
-  if (text.size() <= bytes) return text;
-  while ((static_cast<unsigned char>(text[bytes]) & 0xc0U) == 0x80U) --bytes;
-  return text.substr(0, bytes) + "...";
+/// Cut to the room of so many ASCII letters. Digits, signs and other scripts take more tokens a byte.
+std::string clipped(std::string_view raw, std::size_t letters) {
+  std::string text = printable(raw.substr(0, 8 * letters));
+  std::size_t end = 0;
+  for (std::size_t halves = 0; end < text.size() && halves < 2 * letters; ++end) {
+    const char c = text[end];
+    halves += c == ' ' || (c >= 'a' && c <= 'z') ? 2 : 3;
+  }
+  if (end == text.size()) return text;
+  while ((static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80U) --end;
+  return text.substr(0, end) + "...";
 }
 
 /// The newest comments and release notes on the tasks, oldest first.
