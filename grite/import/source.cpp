@@ -66,7 +66,7 @@ class SourceChooser {
     for (const auto& [source, overlap] : overlaps) {
       // Two repositories are never one source, however much they have in common.
       if (!named.empty() && source.find('/') != std::string::npos) continue;
-      const auto [fewer, more] = std::minmax(records.size(), sizes_[source]);
+      const auto [fewer, more] = std::minmax({records.size(), sizes_[source]});
       const bool most =
           overlap.same * 2 > (overlap.same > 2 ? fewer : more) && overlap.same > overlap.different;
       if (most && overlap.same > overlaps[best].same) best = source;
