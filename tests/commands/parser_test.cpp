@@ -3,6 +3,7 @@
 #include "grite/commands/command_line.h"
 #include "grite/commands/help.h"
 #include "grite/commands/table.h"
+#include "tests/support/checkout.h"
 #include "tests/support/environment.h"
 
 namespace grite {
@@ -131,7 +132,9 @@ TEST(Table, EveryCommandIsWholeAndItsExamplesParse) {
 }
 
 TEST(Table, TheReferencePageIsCurrent) {
-  EXPECT_EQ(test::read_file(test::source_file("docs/cli.md")), reference())
+  // Only the program has the areas that its main adds.
+  const test::Checkout anywhere(test::source_file("docs/cli.md").parent_path());
+  EXPECT_EQ(test::read_file(test::source_file("docs/cli.md")), anywhere.human({"help", "--markdown"}).out)
       << "run: grite help --markdown > docs/cli.md";
 }
 

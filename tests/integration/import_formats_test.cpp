@@ -131,13 +131,14 @@ TEST_F(ImportFormats, ASheetAsPeopleSaveItChangesNothing) {
   for (const char byte : std::string_view(
            "Title\tPriority\tCreated\r\nCaf\xE9 menu\tP1\t25 March 2024\r\nFlyers\tP0\tFeb 1st, 2024"))
     wide += {byte, '\0'};
+  const std::string european =
+      "\xEF\xBB\xBFsep=;\r\n TITLE ;priority;Created_At;;\r\n;;;;\r\n"
+      "Café\u00A0menu;High;25.03.2024;;\r\nFlyers;Urgent;01.02.2024;;\r\n";
+  const std::string old_mac =
+      "Tasks,,\r\rTitle,Priority,Created\r"
+      "Caf\xE9 menu,1.0,3/25/24\r\"Flyers\" , Highest,2/1/24 12:00 AM\r";
   for (const std::string& text :
-       Args{wide,
-            "\xEF\xBB\xBFsep=;\r\n TITLE "
-            ";priority;Created_At;;\r\n;;;;\r\nCafé\u00A0menu;High;25.03.2024;;\r\nFlyers;Urgent;01.02.2024;;"
-            "\r\n",
-            "Tasks,,\r\rTitle,Priority,Created\rCaf\xE9 menu,1.0,3/25/24\r\"Flyers\" , Highest,2/1/24 12:00 "
-            "AM\r",
+       Args{wide, european, old_mac,
             "```csv\nTitle,Ｐｒｉｏｒｉｔｙ,Created\nCafé menu,1E+00,2024/3/25\nFlyers,０,2024/2/1\n```\n",
             "Created,Summary,Prio\n45323,Flyers,1 - Critical\n20240325,Café menu,\"1,0\"\n"}) {
     EXPECT_EQ(counts(import("tasks.csv", text)), "0 0 2") << text;
