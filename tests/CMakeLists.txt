@@ -53,8 +53,7 @@ grite_test(daemon grite_daemon RUNS_GRITE)
 grite_test(e2e grite_event RUNS_GRITE PROPERTIES COST 10 ENVIRONMENT GRITE_NO_DAEMON=0)
 # The same stories once more without the daemon, less those that are about it and the two that take a minute.
 gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*:Drain.Eight*:*AmongSixteen*"
-                    DISCOVERY_MODE PRE_TEST
-                     DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
 grite_test(integration grite_view RUNS_GRITE)
 add_dependencies(integration_test manual)
