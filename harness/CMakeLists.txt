@@ -9,7 +9,6 @@ grite_library(commands NAME repair_commands PUBLIC grite_repair kernels_commands
 grite_extension(grite-repair commands/main.cpp grite_repair_commands)
 add_dependencies(grite-repair grite-kernel grite-mine)
 
-grite_library(tables PUBLIC grite_commands PRIVATE Boost::headers)
 grite_library(sim_world PUBLIC grite_engine PRIVATE Boost::context)
 grite_library(sim PUBLIC grite_sim_world)
 grite_library(scale PUBLIC grite_sim_world grite_tables)

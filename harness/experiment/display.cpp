@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "harness/tables/chart.h"
+#include "grite/tables/chart.h"
 
 namespace grite::harness::experiment {
 namespace {

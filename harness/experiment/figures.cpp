@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/tables/csv_table.h"
-#include "harness/tables/estimate.h"
+#include "grite/tables/csv_table.h"
+#include "grite/tables/estimate.h"
 
 namespace grite::harness::experiment {
 namespace {

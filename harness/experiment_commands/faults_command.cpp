@@ -6,13 +6,13 @@
 #include "grite/commands/page.h"
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
+#include "grite/tables/csv_table.h"
 #include "harness/cli/stop.h"
 #include "harness/experiment_commands/experiment_commands.h"
 #include "harness/experiment_commands/results_folder.h"
 #include "harness/planted/score.h"
 #include "harness/planted/script.h"
 #include "harness/planted/stage.h"
-#include "harness/tables/csv_table.h"
 
 namespace grite::harness {
 namespace {

@@ -5,10 +5,10 @@
 #include "grite/commands/page.h"
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
+#include "grite/tables/csv_table.h"
 #include "harness/experiment_commands/experiment_commands.h"
 #include "harness/experiment_commands/results_folder.h"
 #include "harness/sim/simulation.h"
-#include "harness/tables/csv_table.h"
 
 namespace grite::harness {
 namespace {

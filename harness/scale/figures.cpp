@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "harness/tables/chart.h"
-#include "harness/tables/csv_table.h"
+#include "grite/tables/chart.h"
+#include "grite/tables/csv_table.h"
 
 namespace grite::harness {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/tables/chart.h"
+#include "grite/tables/chart.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 #include "grite/commands/display.h"
 
-namespace grite::harness {
+namespace grite {
 namespace {
 
 constexpr double kPanelWidth = 440;
@@ -19,6 +19,12 @@ constexpr double kPlotLeft = 64;
 constexpr double kPlotRight = kPanelWidth - 24;
 constexpr double kPlotTop = 36;
 constexpr double kPlotBottom = kPanelHeight - 48;
+constexpr double kBarPitch = 14;
+constexpr double kGroupGap = 8;
+constexpr double kLetterWidth = 7;
+constexpr double kBarsWidth = 250;
+/// Beside the longest bar, for its value.
+constexpr double kValueRoom = 56;
 
 struct Pen {
   std::string_view colour;
@@ -103,6 +109,11 @@ std::string stroke(std::string_view path, const Pen& pen) {
                      pen.colour, pen.dashes);
 }
 
+std::string block(double left, double top, double width, const Pen& pen) {
+  return fmt::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{}' fill='{}'/>\n", left, top, width,
+                     kBarPitch - 2, pen.colour);
+}
+
 std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
   const double middle = (kPlotLeft + kPlotRight) / 2;
   std::string svg = label_at(middle, 20, chart.title, "font-weight='bold' font-size='14'") +
@@ -143,16 +154,17 @@ class Legend {
   }
 
   /// Starts at `bottom`, and moves that down past its rows.
-  std::string draw(double width, double& bottom) {
+  std::string draw(double width, double& bottom, bool as_bars = false) {
     std::string svg;
     double left = width;
     for (const std::string& name : names_) {
-      const double room = 56 + 7 * static_cast<double>(name.size());
+      const double room = 56 + kLetterWidth * static_cast<double>(name.size());
       if (left + room > width) {
         left = kPlotLeft;
         bottom += kLegendRow;
       }
-      svg += stroke(fmt::format("M{} {}h30", left, bottom - 14), pen(name));
+      svg += as_bars ? block(left, bottom - 20, 30, pen(name))
+                     : stroke(fmt::format("M{} {}h30", left, bottom - 14), pen(name));
       svg += label_at(left + 36, bottom - 10, name, "text-anchor='start'");
       left += room;
     }
@@ -162,6 +174,63 @@ class Legend {
  private:
   std::vector<std::string> names_;
 };
+
+std::string picture(double width, double height, const std::string& body) {
+  return fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
+      "<rect width='{0}' height='{1}' fill='#fff'/>\n{2}</svg>\n",
+      width, height, body);
+}
+
+Axis bar_axis(const BarChart& chart, double left) {
+  double most = chart.reach;
+  for (const BarChart::Group& group : chart.groups) {
+    for (const auto& [series, value] : group.bars) {
+      if (std::isfinite(value.mean + value.high)) most = std::max({most, value.mean, value.high});
+    }
+  }
+  return {linear_ticks(most > 0 ? most : 1), false, left, left + kBarsWidth};
+}
+
+std::string draw_bar(const Estimate& value, double top, const Pen& pen, const Axis& x) {
+  if (!std::isfinite(value.mean)) return {};
+  std::string svg = block(x.start, top, x.pixel(value.mean) - x.start, pen);
+  if (value.low < value.high) {
+    svg += fmt::format("<path d='M{:.1f} {:.1f}v6m0 -3H{:.1f}m0 -3v6' fill='none' stroke='#222'/>\n",
+                       x.pixel(value.low), top + 3, x.pixel(value.high));
+  }
+  const std::string text =
+      value.mean < 100 ? fmt::format("{:.3g}", value.mean) : fmt::format("{:.0f}", value.mean);
+  return svg + label_at(x.pixel(std::max(value.mean, value.high)) + 4, top + 10, text,
+                        "text-anchor='start' font-size='10'");
+}
+
+/// Bars start at `left`. Sets `height` to the panel's.
+std::string draw_bars(const BarChart& chart, double left, Legend& legend, double& height) {
+  const Axis x = bar_axis(chart, left);
+  std::string bars;
+  double top = kPlotTop;
+  for (const BarChart::Group& group : chart.groups) {
+    const double extent = kBarPitch * static_cast<double>(std::max<std::size_t>(group.bars.size(), 1));
+    bars += label_at(left - 6, top + extent / 2 + 3, group.label, "text-anchor='end'");
+    double at = top;
+    for (const auto& [series, value] : group.bars) {
+      bars += draw_bar(value, at, legend.pen(series), x);
+      at += kBarPitch;
+    }
+    top += extent + kGroupGap;
+  }
+  const double middle = left + kBarsWidth / 2;
+  std::string svg = label_at(middle, 20, chart.title, "font-weight='bold' font-size='14'") +
+                    label_at(middle, top + 30, chart.value_label);
+  for (const double tick : x.ticks) {
+    svg += fmt::format("<path d='M{:.1f} {}V{}' stroke='#ddd'/>\n", x.pixel(tick), kPlotTop - 4, top);
+    svg += label_at(x.pixel(tick), top + 13, fmt::format("{:g}", tick));
+  }
+  height = top + 42;
+  return svg + bars;
+}
 
 }  // namespace
 
@@ -183,11 +252,30 @@ std::string svg_of(const std::vector<Chart>& charts) {
   }
   const double width = charts.size() > 1 ? 2 * kPanelWidth : kPanelWidth;
   body += legend.draw(width, height);
-  return fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
-      "<rect width='{0}' height='{1}' fill='#fff'/>\n{2}</svg>\n",
-      width, height, body);
+  return picture(width, height, body);
 }
 
-}  // namespace grite::harness
+std::string svg_of_bars(const std::vector<BarChart>& charts) {
+  std::size_t letters = 0;
+  for (const BarChart& chart : charts) {
+    for (const BarChart::Group& group : chart.groups) letters = std::max(letters, group.label.size());
+  }
+  const double left = std::max(kPlotLeft, 16 + kLetterWidth * static_cast<double>(letters));
+  const double panel = left + kBarsWidth + kValueRoom;
+  Legend legend;
+  std::string body;
+  double row_top = 0;
+  double bottom = 0;
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    if (i % 2 == 0) row_top = bottom;
+    double height = 0;
+    body += fmt::format("<g transform='translate({} {})'>\n{}</g>\n", i % 2 == 0 ? 0 : panel, row_top,
+                        draw_bars(charts[i], left, legend, height));
+    bottom = std::max(bottom, row_top + height);
+  }
+  const double width = charts.size() > 1 ? 2 * panel : panel;
+  body += legend.draw(width, bottom, true);
+  return picture(width, bottom, body);
+}
+
+}  // namespace grite

@@ -1,4 +1,4 @@
-#include "harness/tables/estimate.h"
+#include "grite/tables/estimate.h"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-namespace grite::harness {
+namespace grite {
 
 Estimate estimate(std::span<const double> samples) {
   assert(!samples.empty());
@@ -22,6 +22,17 @@ Estimate estimate(std::span<const double> samples) {
   return {mean, mean - margin, mean + margin};
 }
 
+Estimate proportion(std::size_t hits, std::size_t trials) {
+  if (trials == 0) return {0, 0, 1};
+  constexpr double kZ = 1.959964;
+  const auto count = static_cast<double>(trials);
+  const double share = static_cast<double>(hits) / count;
+  const double pull = kZ * kZ / count;
+  const double middle = (share + pull / 2) / (1 + pull);
+  const double margin = kZ * std::sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull);
+  return {share, hits == 0 ? 0 : middle - margin, hits == trials ? 1 : middle + margin};
+}
+
 double percentile(std::span<const double> samples, double share) {
   if (samples.empty()) return 0;
   std::vector<double> sorted(samples.begin(), samples.end());
@@ -30,4 +41,4 @@ double percentile(std::span<const double> samples, double share) {
   return sorted[std::clamp<std::size_t>(rank, 1, sorted.size()) - 1];
 }
 
-}  // namespace grite::harness
+}  // namespace grite

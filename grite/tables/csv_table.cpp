@@ -1,4 +1,4 @@
-#include "harness/tables/csv_table.h"
+#include "grite/tables/csv_table.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "grite/commands/csv_cell.h"
 
-namespace grite::harness {
+namespace grite {
 namespace {
 
 std::string cell_of(const Json& value) {
@@ -29,4 +29,4 @@ std::string csv_table(const std::vector<std::string>& columns, const Json& rows)
   return text;
 }
 
-}  // namespace grite::harness
+}  // namespace grite
