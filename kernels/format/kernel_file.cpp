@@ -159,7 +159,8 @@ KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
                     .path = path,
                     .source = decode_source(bytes, name),
                     .include_dirs = options.include_dirs,
-                    .defines = options.defines};
+                    .defines = options.defines,
+                    .options = options};
   const SplitSource parts = split_source(kernel.source);
   read_header(parts.comments, read_definitions(parts.code, kernel), kernel);
   if (kernel.launches.empty()) {
@@ -169,6 +170,13 @@ KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
   }
   if (kernel.dtypes.empty()) kernel.dtypes = {Element::f32};
   return kernel;
+}
+
+KernelFile with_editable_text(const KernelFile& kernel, std::string_view text) {
+  if (kernel.real_path.empty()) return parse_kernel_file(text, kernel.name, kernel.path, kernel.options);
+  SourceOptions options = kernel.options;
+  options.overrides[kernel.real_path] = text;
+  return parse_kernel_file(kernel.header_text, kernel.name, kernel.path, options);
 }
 
 }  // namespace grite::kernels

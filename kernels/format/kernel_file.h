@@ -39,12 +39,21 @@ struct Requirement {
   std::string text;
 };
 
+struct SourceOptions {
+  std::vector<std::filesystem::path> include_dirs;
+  std::vector<std::string> defines;
+  /// Texts that stand for files on disk, by the paths that KernelFile has in `real_path` and `headers`. Only
+  /// a kernel with a `source:` line takes them.
+  std::map<std::filesystem::path, std::string> overrides;
+};
+
 /// A candidate: device code, and the header lines that say how to run it.
 struct KernelFile {
   /// As the user named it, for messages, and absolute, for local headers.
   std::string name;
   std::filesystem::path path;
-  /// All of it, in UTF-8 with line feeds. Its lines are numbered as in the file.
+  /// All of it, in UTF-8 with line feeds. Its lines are numbered as in the file. With a `source:` line,
+  /// it is what the launches reach in the real file and its headers, with `#line` directives.
   std::string source;
   /// Absolute folders of -I, and the `NAME` or `NAME=VALUE` of -D.
   std::vector<std::filesystem::path> include_dirs;
@@ -65,11 +74,19 @@ struct KernelFile {
   /// Constants that depend on `sizeof(scalar_t)`, each after those that it uses.
   std::vector<std::pair<std::string, Expression>> typed_constants;
   int zeroed_line = 0;
-};
 
-struct SourceOptions {
-  std::vector<std::filesystem::path> include_dirs;
-  std::vector<std::string> defines;
+  /// The file that `source:` names: canonical, as messages name it, and all its text in UTF-8 with line
+  /// feeds. Empty without that line.
+  std::filesystem::path real_path;
+  std::string real_name;
+  std::string real_text;
+  /// With a `source:` line, the text of the file at `path`.
+  std::string header_text;
+  /// As it was read with, without what its `include:` and `define:` lines add.
+  SourceOptions options;
+
+  /// The text of the file that holds the kernel's code.
+  const std::string& editable_text() const { return real_path.empty() ? source : real_text; }
 };
 
 /// Throws Error (bad input) as `NAME:LINE: cause`. A relative `name` is taken from `cwd`.
@@ -79,5 +96,8 @@ KernelFile read_kernel_file(const std::string& name, const std::filesystem::path
 /// The same for bytes that need not be on disk, such as a mutant of the file at `path`.
 KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
                              const std::filesystem::path& path, const SourceOptions& options);
+
+/// `kernel` with `text` for its editable_text(). Throws as parse_kernel_file.
+KernelFile with_editable_text(const KernelFile& kernel, std::string_view text);
 
 }  // namespace grite::kernels

@@ -47,10 +47,8 @@ class Heat {
       : original_(original), backend_(backend), problems_(problems), options_(options) {}
 
   void enter(const std::string& text, Screening& result) {
-    const KernelFile& file = original_.kernel();
     try {
-      entrants_.emplace_back(parse_kernel_file(text, file.name, file.path, {file.include_dirs, file.defines}),
-                             original_, result);
+      entrants_.emplace_back(with_editable_text(original_.kernel(), text), original_, result);
     } catch (const Error& error) {
       refuse(result, error.what());
     }
