@@ -74,21 +74,32 @@ struct Bench::State {
   }
 
   /// A trap does not say whose it is, so each then runs alone, and the rest meet again.
-  void race(const Workload& workload, std::vector<Entrant> entrants, const TimingEffort& effort,
+  void race(const Workload& workload, std::vector<Entrant> entrants, const TimingOptions& options,
             Peaks& peaks) {
     const auto is_out = [](const Entrant& entrant) { return !entrant.timing->fault.empty(); };
-    if (is_out(entrants[0])) return;
+    const auto is_off = [&, first = entrants[0]] { return options.first_is_baseline && is_out(first); };
+    const auto heat = [&](std::span<const Entrant> field, const TimingEffort& effort) {
+      std::optional<Trap> trap = run_heat(link, *op, workload, field, effort, peaks);
+      for (const Entrant& entrant : field) {
+        Timing& timing = *entrant.timing;
+        if (trap || options.time_wrong_results || timing.wrong.empty()) continue;
+        timing.fault = timing.wrong;
+        timing.samples.clear();
+      }
+      return trap;
+    };
     std::erase_if(entrants, is_out);
-    std::optional<Trap> trap = run_heat(link, *op, workload, entrants, effort, peaks);
+    if (is_off() || entrants.empty()) return;
+    std::optional<Trap> trap = heat(entrants, options.effort);
     if (trap && entrants.size() > 1) {
       const TimingEffort once{.least_rounds = 1, .most_rounds = 1, .checked_elements = 0};
       for (const Entrant& entrant : entrants) {
-        if (const auto own = run_heat(link, *op, workload, {&entrant, 1}, once, peaks))
-          entrant.timing->fault = own->message;
-        if (is_out(entrants[0])) return;
+        if (const auto own = heat({&entrant, 1}, once)) entrant.timing->fault = own->message;
+        if (is_off()) return;
       }
       std::erase_if(entrants, is_out);
-      trap = run_heat(link, *op, workload, entrants, effort, peaks);
+      if (entrants.empty()) return;
+      trap = heat(entrants, options.effort);
     }
     if (!trap) return;
     for (const Entrant& entrant : entrants) entrant.timing->fault = trap->message;
@@ -114,7 +125,7 @@ struct Bench::State {
     const Workload& workload = workload_for(test, options.effort.most_rounds);
     result.bytes = workload.bytes();
     result.flops = workload.flops();
-    race(workload, std::move(entrants), options.effort, result.peaks);
+    race(workload, std::move(entrants), options, result.peaks);
     return result;
   }
 };
@@ -134,7 +145,7 @@ Measurement Bench::measure(std::span<const KernelFile* const> kernels, const Tim
     const Case test{options.dtype.value_or(first.dtypes.at(0)), shape, "normal", options.seed};
     Measurement result = state_->measure_at(kernels, test, options);
     result.shape = harness.describe(shape);
-    if (result.timings[0].fault.empty()) {
+    if (result.timings[0].fault.empty() || !options.first_is_baseline) {
       summarise(result);
       return result;
     }

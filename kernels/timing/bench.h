@@ -32,6 +32,11 @@ struct TimingOptions {
   TimingEffort effort;
   /// How many kernels compile at once. 0: one a core.
   unsigned threads = 0;
+  /// A kernel whose result is wrong, but which does not trap, still gets a time: see `Timing::wrong`.
+  bool time_wrong_results = false;
+  /// The others are measured against the first, so nothing is timed if it has a fault. If false, its fault is
+  /// reported like any other's, and no smaller shape is tried.
+  bool first_is_baseline = true;
 };
 
 /// What the card was measured to do.
@@ -45,6 +50,8 @@ struct Peaks {
 struct Timing {
   /// Why it has no time: it did not compile or launch, it trapped, or its result was wrong. Else empty.
   std::string fault;
+  /// The first wrong element of its result, if it has one. Without `time_wrong_results`, it is the fault too.
+  std::string wrong;
   /// False if it ran as a device function behind an entry, without its launch bounds: see
   /// `compile_as_written`.
   bool as_written = true;
@@ -79,7 +86,7 @@ class Bench {
   ~Bench();
 
   /// All of `kernels`, one at least, are taken to compute the first's op. Throws Error: environment, or bad
-  /// input if the first has a fault at every shape.
+  /// input if the first is a baseline and has a fault at every shape.
   Measurement measure(std::span<const KernelFile* const> kernels, const TimingOptions& options);
 
  private:

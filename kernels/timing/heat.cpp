@@ -85,13 +85,14 @@ std::optional<Trap> run_heat(gpu::GpuLink& link, const Op& op, const Workload& w
   peaks = {answer.copy_bytes_per_second, answer.flops_per_second};
   for (std::size_t who = 0; who < count; ++who) {
     Timing& timing = *entrants[who].timing;
-    for (std::size_t i = 0; i < op.tensors.size() && timing.fault.empty(); ++i) {
+    timing.wrong.clear();
+    for (std::size_t i = 0; i < op.tensors.size() && timing.wrong.empty(); ++i) {
       if (!op.tensors[i].is_output) continue;
       const std::span<const std::byte> all = job.buffers[RaceBuffer::first_tensor + i];
-      timing.fault = workload.find_wrong(i, rows, plan.checked_round, all.subspan(all.size() / count * who));
+      timing.wrong = workload.find_wrong(i, rows, plan.checked_round, all.subspan(all.size() / count * who));
     }
     timing.samples.clear();
-    for (std::size_t round = 0; round < answer.rounds && timing.fault.empty(); ++round)
+    for (std::size_t round = 0; round < answer.rounds; ++round)
       timing.samples.push_back(element_at<float>(job.buffers[RaceBuffer::times], (round * count) + who));
   }
   return std::nullopt;

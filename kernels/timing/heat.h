@@ -20,7 +20,7 @@ struct Entrant {
 };
 
 /// Times `entrants` in turns, with the card to itself, and checks their outputs. It fills in their `samples`
-/// or their `fault`, and the peaks. After a trap, nothing is filled in.
+/// and `wrong`, and the peaks. After a trap, nothing is filled in.
 std::optional<Trap> run_heat(gpu::GpuLink& link, const Op& op, const Workload& workload,
                              std::span<const Entrant> entrants, const TimingEffort& effort, Peaks& peaks);
 
