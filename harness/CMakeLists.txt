@@ -1,6 +1,6 @@
 # Each folder links only folders above it.
 grite_library(cli NAME harness_cli PUBLIC grite_client)
-grite_library(search PUBLIC kernels_oracle grite_event)
+grite_library(search PUBLIC kernels_gate grite_event)
 grite_library(tune PUBLIC grite_search kernels_timing)
 grite_library(judge PUBLIC grite_harness_cli grite_tune)
 grite_library(agent PUBLIC grite_judge PRIVATE grite_commands)

@@ -72,7 +72,12 @@ extern "C" __global__ void grite_multiply(float* to) {
 }
 )cuda";
 
-enum class Form : std::uint8_t { function, as_written };
+constexpr std::string_view kNamelessAssert = R"cuda(
+#ifndef NDEBUG
+#undef assert
+#define assert(...) ((__VA_ARGS__) ? (void)0 : __assertfail("condition", "file", 1, "function", 1))
+#endif
+)cuda";
 
 bool mentions(const KernelFile& kernel, std::string_view word) {
   const auto has = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
@@ -216,13 +221,16 @@ std::filesystem::path compile_source(const Host& host, const Target& target, con
 }
 
 std::filesystem::path compile_as(Form form, const Host& host, const Target& target, const KernelFile& kernel,
-                                 const Signature& signature, Element dtype) {
+                                 const Signature& signature, Element dtype, bool with_report = false) {
   const std::string source = fmt::format(
-      "{}{}typedef {} scalar_t;{}{}{}{}\n{}", prelude(),
-      narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()), cuda_type_of(dtype),
+      "{}{}{}{}{}{}{}{}\n{}", prelude(),
+      narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
+      kernel.launches.empty() ? "" : fmt::format("typedef {} scalar_t;", cuda_type_of(dtype)),
+      with_report ? kNamelessAssert : "",
       form == Form::function ? kKernelsAsFunctions : kArgumentPacker, definitions(kernel),
       line_directive(1, kernel.name), kernel.source, entries(kernel, signature, dtype, form));
   std::vector<std::string> options = compiler_options(target, kernel);
+  if (with_report) options.emplace_back(kReportOption);
   if (form == Form::as_written) {
     for (const Launch& launch : kernel.launches)
       options.push_back(fmt::format("{}&{}", kNameOption, launch.callee));
@@ -240,6 +248,11 @@ std::filesystem::path compile_cubin(const Host& host, const Target& target, cons
 std::filesystem::path compile_as_written(const Host& host, const Target& target, const KernelFile& kernel,
                                          const Signature& signature, Element dtype) {
   return compile_as(Form::as_written, host, target, kernel, signature, dtype);
+}
+
+std::filesystem::path compile_with_report(Form form, const Host& host, const Target& target,
+                                          const KernelFile& kernel, const Signature& signature, Element dtype) {
+  return compile_as(form, host, target, kernel, signature, dtype, true);
 }
 
 std::filesystem::path compile_probes(const Host& host, const Target& target) {

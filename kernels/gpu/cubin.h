@@ -13,6 +13,8 @@ struct Target {
   int architecture = 0;
 };
 
+enum class Form : std::uint8_t { function, as_written };
+
 /// The cached machine code of `kernel`, with an entry for each launch. It needs no card. NVRTC runs in a
 /// child, under limits. Any thread may call. Throws as Backend::compile does.
 std::filesystem::path compile_cubin(const Host& host, const Target& target, const KernelFile& kernel,
@@ -24,6 +26,11 @@ std::filesystem::path compile_cubin(const Host& host, const Target& target, cons
 /// argument or a default argument.
 std::filesystem::path compile_as_written(const Host& host, const Target& target, const KernelFile& kernel,
                                          const Signature& signature, Element dtype);
+
+/// Either of the two, to be read and not run: with the report of kReportOption, and with `assert`s that name
+/// no file, line or function. A `kernel` with no launches gets no entries and no `scalar_t`.
+std::filesystem::path compile_with_report(Form form, const Host& host, const Target& target,
+                                          const KernelFile& kernel, const Signature& signature, Element dtype);
 
 /// The kernels with which a race lays out its inputs and measures the card's peaks.
 std::filesystem::path compile_probes(const Host& host, const Target& target);

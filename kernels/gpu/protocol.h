@@ -34,6 +34,9 @@ inline std::string entry_name(std::size_t index) {
 /// with a line that has the symbol of each, after a space.
 constexpr std::string_view kNameOption = "--name=";
 
+/// Among the options of `compile`: ptxas's report and a zero byte then stand before the CUBIN.
+constexpr std::string_view kReportOption = "--ptxas-options=-v";
+
 /// The worker keeps a kernel's deadline itself. This is for a driver that is stuck.
 constexpr Duration kDriverPatience{60'000};
 

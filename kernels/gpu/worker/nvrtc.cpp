@@ -76,10 +76,12 @@ void run_nvrtc(const std::filesystem::path& library, const std::filesystem::path
   for (const char* name : names) nvrtc.find<int(void*, const char*)>("nvrtcAddNameExpression")(program, name);
   const int status = nvrtc.find<int(void*, int, const char* const*)>("nvrtcCompileProgram")(
       program, static_cast<int>(options.size()), options.data());
-  if (status == 0)
-    return replace_file(cubin, symbol_line(nvrtc, program, names) + fetch(nvrtc, program, "nvrtcGetCUBIN"));
   std::string log = fetch(nvrtc, program, "nvrtcGetProgramLog");
   std::erase(log, '\0');
+  if (status == 0) {
+    const std::string report = std::ranges::count(options, kReportOption) > 0 ? log + '\0' : "";
+    return replace_file(cubin, symbol_line(nvrtc, program, names) + report + fetch(nvrtc, program, "nvrtcGetCUBIN"));
+  }
   if (status == kCompilationFailed) throw Error(Exit::bad_input, log);
   throw Error(Exit::environment,
               fmt::format("{} failed: {}\n{}", library.native(),
