@@ -1,6 +1,9 @@
 #include "grite/commands/standalone.h"
+#include "kernels/commands/gate_command.h"
 #include "kernels/commands/verify_commands.h"
 
 int main(int argc, char** argv) {
-  return grite::run_extension(argc, argv, {{"Kernels", grite::kernels::verify_commands()}});
+  std::vector<grite::Command> commands = grite::kernels::verify_commands();
+  commands.push_back(grite::kernels::gate_command());
+  return grite::run_extension(argc, argv, {{"Kernels", commands}});
 }
