@@ -39,9 +39,15 @@ struct Signature {
     /// Absent: `scalar_t`.
     std::optional<Element> element;
   };
+  struct Layout {
+    bool is_output = false;
+    std::vector<Expression> shape;
+  };
   std::vector<std::string> dims;
   /// The op's tensors, then the scratch buffers.
   std::vector<Pointer> buffers;
+  /// For each of the op's tensors.
+  std::vector<Layout> layouts;
 };
 
 /// A launch's numbers. They are within CUDA's limits, and none is zero.
@@ -70,6 +76,8 @@ struct Execution {
   std::vector<std::vector<std::byte>> rehearsal;
   /// Asked now and then while the kernel runs. If it returns true, the run throws Stopped.
   std::function<bool()> stop;
+  /// Afterwards, how long a JIT compiler held the run up.
+  Duration compiling{};
 };
 
 /// The caller's deadline or `stop` came before the verdict.
@@ -101,8 +109,15 @@ class Program {
   /// Any number of threads may call at once. A trap harms no later run. Throws Error (environment) if the
   /// machine fails, or if the kernel needs what this back end lacks.
   virtual std::optional<Trap> run(Execution& execution) = 0;
+  /// What it runs on, if that depends on the kernel. Empty: the back end's device.
+  virtual std::string device() const { return {}; }
   /// Whether runs wait for each other.
   virtual bool is_serial() const { return false; }
+  /// If so, how many go at once. It may grow.
+  virtual std::size_t width() const { return 1; }
+  /// Makes each later run start from the kernel's first state, where that is too slow to do always. Returns
+  /// whether runs so far may have seen what earlier ones left.
+  virtual bool isolate() { return false; }
 };
 
 /// One of many versions of a file, which differ only in their text.
@@ -122,7 +137,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// `cpu` or `gpu`.
+  /// `cpu`, `gpu` or `python`.
   virtual std::string_view name() const = 0;
   /// The card, or the host compiler.
   virtual std::string device() = 0;

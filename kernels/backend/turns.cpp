@@ -19,7 +19,7 @@ std::optional<Trap> Turns::Turn::run(Execution& execution) {
 
 bool Turns::await(std::size_t index) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return next_ == index || failed_ < index; });
+  changed_.wait(lock, [&] { return index < next_ + program_.width() || failed_ < index; });
   return failed_ > index;
 }
 

@@ -20,7 +20,10 @@ struct Request {
       keep_variables;
 };
 
-enum class Answer : std::uint8_t { ready, done, trapped, trapped_and_ended, failed };
+enum class Answer : std::uint8_t { ready, done, trapped, trapped_and_ended, failed, phase };
+
+/// The `line` of a `phase`, which an interpreter may send any number of before it answers a job.
+enum class Phase : std::uint8_t { running, compiling, loading };
 
 struct Reply {
   Answer answer{};

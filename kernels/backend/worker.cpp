@@ -23,6 +23,13 @@ void WorkerPool::warm() {
   if (idle_.empty() && busy_ == 0) idle_.push_back(std::make_unique<WorkerProcess>(spec_));
 }
 
+void WorkerPool::allow(std::size_t count) {
+  const std::scoped_lock lock(mutex_);
+  if (count <= spec_.most_workers) return;
+  spec_.most_workers = count;
+  freed_.notify_all();
+}
+
 std::optional<Trap> WorkerPool::run(Execution& execution, Duration deadline, std::string_view note) {
   std::unique_ptr<WorkerProcess> worker = take();
   try {

@@ -34,6 +34,10 @@ struct WorkerSpec {
   Clock clock = Clock::cpu;
   /// Started as they are needed. Further callers wait.
   std::size_t most_workers = 1;
+  /// `program` is a path, and starts in this process's folder with all of `env`. It may report a
+  /// `compile_error`, and the time that it says it compiles or loads, up to five minutes, is not in a
+  /// deadline.
+  bool is_interpreter = false;
 };
 
 /// Workers inherit no descriptor, and what they print is discarded. Each is killed, with its whole group,
@@ -47,6 +51,8 @@ class WorkerPool {
 
   /// Starts a worker if there is none, and does not wait until it is ready.
   void warm();
+  /// Raises `most_workers` to `count`.
+  void allow(std::size_t count);
 
   /// As Program::run. `note` reaches the worker with the job. The deadline starts once the worker is ready;
   /// past it, the worker gets SIGXCPU and a moment to report where it is, and else the trap is a plain hang.

@@ -20,6 +20,7 @@ namespace {
 using SteadyClock = std::chrono::steady_clock;
 
 constexpr Duration kTimeToStart{60'000};
+constexpr Duration kTimeToCompile{300'000};
 constexpr Duration kTimeToReport{250};
 constexpr Duration kBetweenLooks{20};
 /// How much slower than its processor time a worker's wall time may pass.
@@ -66,7 +67,9 @@ void write_section(int file, std::span<const std::byte> bytes, std::size_t offse
 }  // namespace
 
 WorkerProcess::WorkerProcess(const WorkerSpec& spec)
-    : clock_(spec.clock), memory_(::memfd_create("grite-kernel", MFD_CLOEXEC)) {
+    : clock_(spec.clock),
+      is_interpreter_(spec.is_interpreter),
+      memory_(::memfd_create("grite-kernel", MFD_CLOEXEC)) {
   if (!memory_) throw file_error("create", kSharedMemory, errno);
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -82,9 +85,9 @@ WorkerProcess::~WorkerProcess() {
 }
 
 void WorkerProcess::start(const WorkerSpec& spec, int line) {
-  ProcessSpec process{.argv = {worker_program(spec.program)},
-                      .dir = "/",
-                      .env = bare_environment(spec.env),
+  ProcessSpec process{.argv = {is_interpreter_ ? spec.program : worker_program(spec.program)},
+                      .dir = is_interpreter_ ? std::filesystem::current_path() : "/",
+                      .env = is_interpreter_ ? spec.env : bare_environment(spec.env),
                       .die_with_parent = true};
   process.argv.insert(process.argv.end(), spec.arguments.begin(), spec.arguments.end());
   const Fd null = open_file("/dev/null", O_WRONLY);
@@ -114,7 +117,7 @@ std::optional<Trap> WorkerProcess::run(Execution& execution, Duration deadline, 
   usable_ = false;
   if (!ready_) await_ready();
   std::size_t offset = send(execution, note);
-  const Heard heard = listen_until(deadline, execution.stop);
+  const Heard heard = listen_until(deadline, execution);
   if (heard == Heard::end) return death_trap(reap());
   if (heard == Heard::nothing) {
     child_->signal_group(SIGXCPU);
@@ -190,19 +193,30 @@ WorkerProcess::Heard WorkerProcess::listen(Duration at_most) {
   if (::recv(line_.get(), &reply_, sizeof reply_, MSG_DONTWAIT) != sizeof reply_) return Heard::end;
   if (reply_.answer == wire::Answer::failed)
     throw Error(Exit::environment, printable(reply_.message), printable(reply_.hint));
-  return Heard::reply;
+  if (reply_.answer != wire::Answer::phase || !is_interpreter_) return Heard::reply;
+  phase_ = static_cast<wire::Phase>(reply_.line);
+  return Heard::nothing;
 }
 
-WorkerProcess::Heard WorkerProcess::listen_until(Duration deadline, const std::function<bool()>& stop) {
+WorkerProcess::Heard WorkerProcess::listen_until(Duration deadline, Execution& execution) {
   const bool by_processor = clock_ == WorkerSpec::Clock::cpu;
   const Duration used = by_processor ? processor_time() : Duration{};
   const auto until = SteadyClock::now() + deadline * (by_processor ? kMostSlowdown : 1);
+  SteadyClock::duration excused{};
+  phase_ = wire::Phase::running;
   while (true) {
+    const auto before = SteadyClock::now();
+    const wire::Phase phase = phase_;
     // Judged before the last look, so that a judge that was itself suspended sees the answer.
-    const bool late = SteadyClock::now() >= until || (by_processor && processor_time() - used >= deadline);
+    const bool late = before >= until + excused || (by_processor && processor_time() - used >= deadline);
     const Heard heard = listen(kBetweenLooks);
-    if (heard != Heard::nothing || late) return heard;
-    if (stop && stop()) throw Stopped();
+    const auto passed = SteadyClock::now() - before;
+    if (phase != wire::Phase::running && excused < kTimeToCompile) excused += passed;
+    if (phase == wire::Phase::compiling) execution.compiling += std::chrono::round<Duration>(passed);
+    // What it said about its phase may stand before its answer.
+    const bool has_more = phase_ != phase && before < until + excused + kTimeToCompile;
+    if (heard != Heard::nothing || (late && !has_more)) return heard;
+    if (execution.stop && execution.stop()) throw Stopped();
   }
 }
 
@@ -215,7 +229,8 @@ Duration WorkerProcess::processor_time() const {
 }
 
 Trap WorkerProcess::reported_trap() const {
-  const bool known = reply_.fault < static_cast<std::uint8_t>(Fault::compile_error);
+  constexpr auto kCompileError = static_cast<std::uint8_t>(Fault::compile_error);
+  const bool known = reply_.fault < kCompileError || (reply_.fault == kCompileError && is_interpreter_);
   return {known ? static_cast<Fault>(reply_.fault) : Fault::mismatch, printable(reply_.message),
           std::max(reply_.line, 0)};
 }

@@ -33,13 +33,15 @@ class WorkerProcess {
   /// Returns where the first buffer is.
   std::size_t send(const Execution& execution, std::string_view note);
   Heard listen(Duration at_most);
-  Heard listen_until(Duration deadline, const std::function<bool()>& stop);
+  Heard listen_until(Duration deadline, Execution& execution);
   Duration processor_time() const;
   Trap reported_trap() const;
   /// Kills what is left of it, and gives its status.
   int reap();
 
   WorkerSpec::Clock clock_;
+  bool is_interpreter_;
+  wire::Phase phase_ = wire::Phase::running;
   Fd line_;
   Fd memory_;
   std::size_t memory_bytes_ = 0;

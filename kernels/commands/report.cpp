@@ -47,17 +47,22 @@ void encode_failure(const Failure& failure, const std::string& replay, Json& jso
   json["replay"] = replay;
 }
 
+std::string place_of(const Json& backend) {
+  if (backend == "python") return "in Python";
+  return backend == "gpu" ? "on the GPU" : "on the CPU";
+}
+
 void render_fact(Page& page, const std::string& label, const std::string& text) {
   page.note({"  " + label, Style::dim}, text);
 }
 
 void render_failure(const Json& result, Page& page) {
   const std::string file = result.at("file");
-  page.line({{"FAIL ", Style::bad},
-             {result.at("line").is_null() ? file : fmt::format("{}:{}", file, result.at("line").get<int>()),
-              Style::bold},
-             {fmt::format(": {}, on the {}", result.at("fault").get<std::string>(),
-                          result.at("seen_by") == "gpu" ? "GPU" : "CPU")}});
+  page.line(
+      {{"FAIL ", Style::bad},
+       {result.at("line").is_null() ? file : fmt::format("{}:{}", file, result.at("line").get<int>()),
+        Style::bold},
+       {fmt::format(": {}, {}", result.at("fault").get<std::string>(), place_of(result.at("seen_by")))}});
   page.paragraph(result.at("message").get<std::string>(), 2);
   if (result.at("case").is_null()) return;
   std::string shape;
@@ -77,14 +82,14 @@ void render_failure(const Json& result, Page& page) {
 }
 
 void render_pass(const Json& result, Page& page, bool in_full) {
-  std::string where = result.at("backend") == "gpu" ? "GPU" : "CPU";
+  std::string where = place_of(result.at("backend"));
   if (in_full) where += fmt::format(" ({})", result.at("device").get<std::string>());
   if (result.at("cpu_cases") > 0)
     where += fmt::format(", and {} on the CPU", result.at("cpu_cases").get<int>());
   if (!result.at("requires").empty()) where += ", only where " + listed(result.at("requires"));
   page.line({{"PASS ", Style::good},
              {result.at("file"), Style::bold},
-             {fmt::format(": {} in {}; {} on the {}", result.at("op").get<std::string>(),
+             {fmt::format(": {} in {}; {} {}", result.at("op").get<std::string>(),
                           listed(result.at("dtypes")), counted(result.at("cases"), "case"), where)}});
   if (!in_full) return;
   if (result.at("uncounted_cases") > 0) {

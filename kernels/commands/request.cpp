@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "grite/commands/render.h"
+#include "kernels/format/python_file.h"
 #include "kernels/format/tokens.h"
 
 namespace grite::kernels {
@@ -44,14 +45,17 @@ fs::path cache_of(const Context& context) {
 
 std::vector<std::string> kernels_under(const fs::path& folder, const std::string& name) {
   std::vector<std::string> names;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (entry.path().extension() != ".cu" || entry.path().filename().string().starts_with('.')) continue;
-    names.push_back((name / entry.path().lexically_relative(folder)).string());
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    const fs::path& path = entry->path();
+    if (path.filename() == "site-packages") entry.disable_recursion_pending();
+    if (path.filename().string().starts_with('.')) continue;
+    if (path.extension() == ".cu" || declares_python_kernel(path))
+      names.push_back((name / path.lexically_relative(folder)).string());
   }
   if (names.empty()) {
-    throw Error(Exit::bad_input, fmt::format("there is no .cu file under {}", name),
-                "name a kernel file, or a folder of them");
+    throw Error(Exit::bad_input, fmt::format("there is no .cu file under {}, and no kernel in Python", name),
+                "name a kernel file, or a folder of them; in a folder, a .py file needs an `# op:` line");
   }
   std::ranges::sort(names);
   return names;
@@ -94,10 +98,21 @@ VerifyOptions verify_options_of(const Context& context) {
   return options;
 }
 
+KernelFile with_chosen_dtypes(const Context& context, KernelFile kernel) {
+  std::vector<Element> chosen;
+  for (const std::string& word : context.args().all("--dtype")) {
+    const std::optional<Element> dtype = parse_element(word);
+    if (dtype && std::ranges::count(chosen, *dtype) == 0) chosen.push_back(*dtype);
+  }
+  if (!chosen.empty()) kernel.dtypes = std::move(chosen);
+  return kernel;
+}
+
 std::vector<std::string> kernel_names_of(const Context& context) {
   std::vector<std::string> names;
   for (const std::string& name : context.args().all("file")) {
-    if (std::error_code absent; fs::is_directory(context.cwd() / name, absent)) {
+    if (std::error_code absent;
+        fs::is_directory(context.cwd() / name, absent) && !is_corpus_folder(context.cwd() / name)) {
       std::ranges::move(kernels_under(context.cwd() / name, name), std::back_inserter(names));
     } else {
       names.push_back(name);
@@ -107,10 +122,11 @@ std::vector<std::string> kernel_names_of(const Context& context) {
 }
 
 std::string replay_command(const Context& context, const std::string& file, const Failure& failure) {
-  std::string line =
-      fmt::format("grite kernel replay {} --case {} --backend {}",
-                  shell_word(file.starts_with('-') ? "./" + file : file), failure.test, failure.backend);
-  for (const std::string_view flag : {"-C", "--op", "-I", "-D"}) {
+  std::string line = fmt::format("grite kernel replay {} --case {}",
+                                 shell_word(file.starts_with('-') ? "./" + file : file), failure.test);
+  const std::string backend = failure.backend == "python" ? context.args().get("--backend") : failure.backend;
+  if (!backend.empty()) line += " --backend " + backend;
+  for (const std::string_view flag : {"-C", "--op", "--dtype", "-I", "-D"}) {
     for (const std::string& value : context.args().all(flag))
       line += fmt::format(" {} {}", flag, shell_word(value));
   }

@@ -16,7 +16,10 @@ Host host_of(const Context& context);
 SourceOptions source_options_of(const Context& context);
 VerifyOptions verify_options_of(const Context& context);
 
-/// The files that were named, and the .cu files under the folders that were, in order.
+/// `kernel` with the dtypes of --dtype, if there are any, in place of its own.
+KernelFile with_chosen_dtypes(const Context& context, KernelFile kernel);
+
+/// The files and corpus folders that were named, and the kernels under the other folders that were, in order.
 std::vector<std::string> kernel_names_of(const Context& context);
 
 /// The command line that runs the failure's case again, from the same directory.

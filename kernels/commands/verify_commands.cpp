@@ -27,7 +27,8 @@ class Judge {
 
   Json result_of(const std::string& name) {
     try {
-      const KernelFile kernel = read_kernel_file(name, context_.cwd(), sources_);
+      const KernelFile kernel =
+          with_chosen_dtypes(context_, read_kernel_file(name, context_.cwd(), sources_));
       const auto test = context_.args().text("--case");
       const Verdict verdict = test ? oracle_.replay(kernel, *test, options) : oracle_.verify(kernel, options);
       Json result = encode_verdict(name, verdict,
@@ -53,6 +54,8 @@ Reply judge_one(Context& context) {
   if (result.at("verdict") == "pass") return {.data = std::move(result)};
   const std::string hint = result.contains("replay")
                                ? "mend it, try the replay command, and then verify again"
+                           : result.at("backend") == "python"
+                               ? "the file must load, and define run(inputs)"
                                : "a kernel file holds device code only; -I and -D supply headers and macros";
   throw Error(Exit::check_failed, fmt::format("{} failed: {}", name, result.at("fault").get<std::string>()),
               hint, std::make_shared<Json>(result));
@@ -147,6 +150,8 @@ std::vector<Parameter> with_kernel_options(std::vector<Parameter> own) {
   own.insert(own.end(), {{"--backend", Type::choice, "auto|gpu|cpu",
                           "Where to run; auto takes a GPU if there is one, and adds the CPU's checks"},
                          {"--op", Type::word, "NAME|FILE", "The op, in place of the file's `op:` line"},
+                         {"--dtype", Type::choice, "f32|f16|bf16",
+                          "A dtype, in place of the file's `dtypes:` line", Occurs::any},
                          {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
                          {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}});
   return own;
@@ -163,7 +168,7 @@ std::vector<Command> verify_commands() {
            "shrinks a failure to a small case. It needs no repository. docs/kernels.md explains the file's "
            "header.",
        .parameters = with_kernel_options(
-           {{"file", Type::file, "FILE", "A kernel file, or a folder of .cu files", Occurs::at_least_once},
+           {{"file", Type::file, "FILE", "A .cu or .py file, or a folder of them", Occurs::at_least_once},
             {"--seed", Type::count, "N", "Picks the shapes and values (default: 1)"},
             {"--cases", Type::count, "N", "How many cases (default: 200 on a GPU, 100 on the CPU)"}}),
        .examples = {{"Judge one kernel", "grite kernel verify softmax.cu"},

@@ -9,6 +9,7 @@
 #include "grite/base/text.h"
 #include "kernels/format/definitions.h"
 #include "kernels/format/header_lines.h"
+#include "kernels/format/python_file.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels {
@@ -148,6 +149,8 @@ void read_header(const std::vector<Comment>& comments, const Macros& macros, Ker
 KernelFile read_kernel_file(const std::string& name, const std::filesystem::path& cwd,
                             const SourceOptions& options) {
   const std::filesystem::path path = cwd / name;
+  if (is_corpus_folder(path))
+    return read_kernel_file(std::filesystem::path(name) / "kernel.py", cwd, options);
   const std::string bytes = read_source(path, name);
   return parse_kernel_file(bytes, name, std::filesystem::canonical(path.parent_path()) / path.filename(),
                            options);
@@ -155,6 +158,7 @@ KernelFile read_kernel_file(const std::string& name, const std::filesystem::path
 
 KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
                              const std::filesystem::path& path, const SourceOptions& options) {
+  if (path.extension() == ".py") return parse_python_file(bytes, name, path);
   KernelFile kernel{.name = name,
                     .path = path,
                     .source = decode_source(bytes, name),

@@ -47,6 +47,15 @@ struct SourceOptions {
   std::map<std::filesystem::path, std::string> overrides;
 };
 
+/// What only a kernel in Python has. All of it comes from a meta.json.
+struct PythonKernel {
+  /// The keys of `inputs`. Empty: the names of the op's tensors.
+  std::vector<std::string> input_names;
+  bool needs_gpu = false;
+  /// Absolute, and set by hand. They have no part in a verdict.
+  std::map<Element, double> tolerances;
+};
+
 /// A candidate: device code, and the header lines that say how to run it.
 struct KernelFile {
   /// As the user named it, for messages, and absolute, for local headers.
@@ -74,6 +83,8 @@ struct KernelFile {
   /// Constants that depend on `sizeof(scalar_t)`, each after those that it uses.
   std::vector<std::pair<std::string, Expression>> typed_constants;
   int zeroed_line = 0;
+  /// Present if `source` is Python. It then has no launches.
+  std::optional<PythonKernel> python;
 
   /// The file that `source:` names: canonical, as messages name it, and all its text in UTF-8 with line
   /// feeds. Empty without that line.

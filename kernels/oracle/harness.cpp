@@ -55,7 +55,10 @@ Bindings constants_for(const KernelFile& kernel, Element dtype) {
 Harness::Harness(const KernelFile& kernel, std::shared_ptr<const Op> op)
     : kernel_(kernel), op_(std::move(op)) {
   for (const Dim& dim : op_->dims) signature_.dims.push_back(dim.name);
-  for (const Tensor& tensor : op_->tensors) signature_.buffers.push_back({tensor.name, tensor.element});
+  for (const Tensor& tensor : op_->tensors) {
+    signature_.buffers.push_back({tensor.name, tensor.element});
+    signature_.layouts.push_back({tensor.is_output, tensor.shape});
+  }
   for (const Scratch& scratch : kernel.scratch) signature_.buffers.push_back({scratch.name, scratch.element});
   check_names();
   check_buffers();

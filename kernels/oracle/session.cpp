@@ -56,6 +56,7 @@ void Session::run(std::span<const Case> cases) {
     prepare_while_compiling(cases);
     try {
       program_ = compiling_.get();
+      verdict.device = program_->device();
     } catch (const CompileError& error) {
       verdict.failure = {.fault = Fault::compile_error,
                          .message = error.what(),
@@ -82,9 +83,26 @@ void Session::run(std::span<const Case> cases) {
   }
 }
 
-void Session::record_failure(const Case& test, Failure failure) {
+bool Session::reproduce(Case& test, Failure& failure) {
+  // One of so many seeds in a row is also run after other values of its shape.
+  constexpr int kSeeds = 3;
+  if (failure.fault == Fault::hang || !program_->isolate()) return true;
+  Case other = test;
+  for (int i = 0; i < kSeeds; ++i, ++other.seed) {
+    std::optional<Failure> again = run_trial(harness_, *program_, problems_, other, options_).failure;
+    if (!again) continue;
+    test = other;
+    failure = std::move(*again);
+    return true;
+  }
+  failure.message +=
+      "\nThis case passes alone: the kernel keeps state from earlier cases, or is not repeatable";
+  return false;
+}
+
+void Session::record_failure(Case test, Failure failure) {
   const std::string first_test = failure.test;
-  if (options_.shrink) {
+  if (options_.shrink && reproduce(test, failure)) {
     failure = shrink(harness_, test, failure, [&](const Case& other) {
       return run_trial(harness_, *program_, problems_, other, options_).failure;
     });

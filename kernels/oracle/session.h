@@ -24,7 +24,9 @@ class Session {
   void prepare_while_compiling(std::span<const Case> cases);
   /// May replace `test` by a lighter one.
   Outcome run_paced(Program& program, Case& test);
-  void record_failure(const Case& test, Failure failure);
+  /// Finds the failure again from the kernel's first state, so that it replays. It may take other values.
+  bool reproduce(Case& test, Failure& failure);
+  void record_failure(Case test, Failure failure);
 
   const Harness& harness_;
   Problems& problems_;

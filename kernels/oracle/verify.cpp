@@ -10,6 +10,7 @@
 #include "kernels/gpu/gpu_backend.h"
 #include "kernels/oracle/screen.h"
 #include "kernels/oracle/session.h"
+#include "kernels/python/python_backend.h"
 
 namespace grite::kernels {
 namespace {
@@ -103,6 +104,7 @@ struct Oracle::State {
   std::optional<bool> has_gpu;
   std::unique_ptr<Backend> cpu;
   std::unique_ptr<Backend> gpu;
+  std::map<GpuAccess, std::unique_ptr<Backend>> python;
 
   Backend& backend(BackendChoice choice) {
     const std::scoped_lock lock(mutex);
@@ -114,12 +116,25 @@ struct Oracle::State {
     return *chosen;
   }
 
+  Backend& backend_for(const KernelFile& kernel, BackendChoice choice) {
+    if (!kernel.python) return backend(choice);
+    const std::scoped_lock lock(mutex);
+    const GpuAccess access = choice == BackendChoice::automatic ? GpuAccess::allowed
+                             : choice == BackendChoice::gpu     ? GpuAccess::required
+                                                                : GpuAccess::hidden;
+    if (!python[access]) python[access] = make_python_backend(host, access);
+    return *python[access];
+  }
+
   Harness harness_for(const KernelFile& kernel, const VerifyOptions& options) const {
     const std::filesystem::path folder = kernel.path.parent_path();
     if (!options.op.empty()) return {kernel, load_op(options.op, folder, host)};
     if (kernel.op.empty()) {
-      throw error_at(kernel.name, 1, "no `// op:` line says what the kernel computes",
-                     "add one, such as `// op: softmax`, or pass --op; `grite kernel ops` lists the ops");
+      const char* mark = kernel.python ? "#" : "//";
+      throw error_at(
+          kernel.name, 1, fmt::format("no `{} op:` line says what the kernel computes", mark),
+          fmt::format("add one, such as `{} op: softmax`, or pass --op; `grite kernel ops` lists the ops",
+                      mark));
     }
     std::shared_ptr<const Op> op;
     try {
@@ -139,11 +154,11 @@ struct Oracle::State {
     const auto run_on = [&](Backend& where, const Schedule& schedule) {
       Session session(harness, where, problems, options, dtypes);
       schedule(session);
-      session.verdict.device = where.device();
+      if (session.verdict.device.empty()) session.verdict.device = where.device();
       session.verdict.unchecked = where.blind_spots();
       return std::move(session.verdict);
     };
-    Backend& chosen = backend(options.backend);
+    Backend& chosen = backend_for(harness.kernel(), options.backend);
     std::future<Verdict> beside;
     if (options.backend == BackendChoice::automatic && chosen.name() == "gpu") {
       beside = std::async(std::launch::async, [&] { return run_on(backend(BackendChoice::cpu), side); });
@@ -212,9 +227,10 @@ std::vector<Screening> Oracle::screen(const KernelFile& original, std::span<cons
   tests.reserve(cases.size());
   for (const std::string& text : cases) tests.push_back(parse_case(harness.op(), text));
   const auto screen_on = [&](BackendChoice choice) {
-    return screen_variants(harness, state_->backend(choice), state_->problems, variants, tests, options);
+    return screen_variants(harness, state_->backend_for(original, choice), state_->problems, variants, tests,
+                           options);
   };
-  if (options.backend != BackendChoice::automatic) return screen_on(options.backend);
+  if (options.backend != BackendChoice::automatic || original.python) return screen_on(options.backend);
   try {
     return screen_on(BackendChoice::cpu);
   } catch (const Error& error) {

@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(kernels_python STATIC ${sources})
+target_link_libraries(kernels_python PUBLIC kernels_backend PRIVATE kernels_gpu)
+grite_embed(kernels_python python_boot worker/boot.py)
+
+file(GLOB modules CONFIGURE_DEPENDS worker/grite_*.py)
+set(rows "")
+foreach(file ${modules})
+  cmake_path(GET file STEM module)
+  grite_embed(kernels_python ${module} worker/${module}.py)
+  string(APPEND rows "{\"${module}\",\n#include \"${module}.inc\"\n},\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded/python_modules.inc CONTENT "${rows}")
