@@ -6,12 +6,12 @@
 #include "grite/base/text.h"
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
+#include "grite/tables/results_folder.h"
 #include "harness/cli/stop.h"
 #include "harness/experiment/display.h"
 #include "harness/experiment/figures.h"
 #include "harness/experiment/grid.h"
 #include "harness/experiment_commands/experiment_commands.h"
-#include "harness/experiment_commands/results_folder.h"
 
 namespace grite::harness {
 namespace {

@@ -7,8 +7,8 @@
 #include "grite/commands/page.h"
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
+#include "grite/tables/results_folder.h"
 #include "harness/experiment_commands/experiment_commands.h"
-#include "harness/experiment_commands/results_folder.h"
 #include "harness/scale/figures.h"
 
 namespace grite::harness {

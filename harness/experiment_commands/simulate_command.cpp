@@ -6,8 +6,8 @@
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
 #include "grite/tables/csv_table.h"
+#include "grite/tables/results_folder.h"
 #include "harness/experiment_commands/experiment_commands.h"
-#include "harness/experiment_commands/results_folder.h"
 #include "harness/sim/simulation.h"
 
 namespace grite::harness {

@@ -8,6 +8,7 @@
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/ops/op.h"
+#include "kernels/ops/strategies.h"
 #include "kernels/oracle/sweep.h"
 
 namespace grite::kernels {
@@ -23,7 +24,9 @@ class Judge {
       : options(verify_options_of(context)),
         context_(context),
         sources_(source_options_of(context)),
-        oracle_(host_of(context)) {}
+        oracle_(host_of(context)) {
+    options.strategy = context.args().get("--strategy");
+  }
 
   Json result_of(const std::string& name) {
     try {
@@ -34,6 +37,7 @@ class Judge {
       Json result = encode_verdict(name, verdict,
                                    verdict.failure ? replay_command(context_, name, *verdict.failure) : "");
       if (!test) result["seed"] = options.seed;
+      if (!test) result["strategy"] = options.strategy.empty() ? kOwnStrategy : options.strategy;
       return result;
     } catch (const Error& error) {
       throw Error(error.exit(), quoted_safely(error.what()), error.hint());
@@ -170,13 +174,14 @@ std::vector<Command> verify_commands() {
        .parameters = with_kernel_options(
            {{"file", Type::file, "FILE", "A .cu or .py file, or a folder of them", Occurs::at_least_once},
             {"--seed", Type::count, "N", "Picks the shapes and values (default: 1)"},
-            {"--cases", Type::count, "N", "How many cases (default: 200 on a GPU, 100 on the CPU)"}}),
+            {"--cases", Type::count, "N", "How many cases (default: 200 on a GPU, 100 on the CPU)"},
+            {"--strategy", Type::choice, kStrategyChoice, "How cases are chosen (default: grite)"}}),
        .examples = {{"Judge one kernel", "grite kernel verify softmax.cu"},
                     {"A folder of them, with a header folder and a macro",
                      "grite kernel verify kernels -I include -D TILE=16"}},
-       .returns =
-           "`verdict`, `backend`, `cases`, `seed`, `unchecked`; for several files, `results`. On exit 7, "
-           "`error.details` has these and `fault`, `case`, `message`, `element`, `pattern`, `replay`",
+       .returns = "`verdict`, `backend`, `cases`, `seed`, `strategy`, `unchecked`; for several files, "
+                  "`results`. On exit 7, "
+                  "`error.details` has these and `fault`, `case`, `message`, `element`, `pattern`, `replay`",
        .handler = run_verify,
        .render = render_verdicts,
        .render_details = render_verdicts},

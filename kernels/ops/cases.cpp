@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
@@ -70,8 +71,8 @@ Case parse_case(const Op& op, std::string_view text) {
   const std::optional<Element> dtype = parse_element(parts[0]);
   if (!dtype || *dtype > Element::bf16) refuse_case(op, text, "the dtype is not f32, f16 or bf16");
   Case test{*dtype, read_sizes(op, text, parts[1]), std::string(parts[2])};
-  if (std::ranges::count(value_kinds(), test.values) == 0) {
-    refuse_case(op, text, fmt::format("the kinds of values are {}", fmt::join(value_kinds(), ", ")));
+  if (std::ranges::count(all_value_kinds(), test.values) == 0) {
+    refuse_case(op, text, fmt::format("the kinds of values are {}", fmt::join(all_value_kinds(), ", ")));
   }
   if (!read_whole(parts[3], test.seed)) refuse_case(op, text, "the seed is not a whole number");
   if (!takes_shape(op, test.sizes)) {
@@ -79,6 +80,24 @@ Case parse_case(const Op& op, std::string_view text) {
                 fmt::format("the op rules that shape out, or a tensor has over {} elements", kMostElements));
   }
   return test;
+}
+
+std::vector<std::vector<Expected>> expected_outputs(const Op& op, const Case& test,
+                                                    std::span<const std::vector<double>> inputs) {
+  if (test.values != kSpecialValues) return op.reference(test.sizes, inputs, test.dtype);
+  // A NaN reaches all that depends on it, which an infinity does not.
+  std::vector<std::vector<double>> marked(inputs.begin(), inputs.end());
+  for (std::vector<double>& values : marked) {
+    std::ranges::replace_if(
+        values, [](double value) { return std::isinf(value); }, NAN);
+  }
+  std::vector<std::vector<Expected>> outputs = op.reference(test.sizes, marked, test.dtype);
+  for (std::vector<Expected>& output : outputs) {
+    for (Expected& element : output) {
+      if (std::isnan(element.value)) element.bound = INFINITY;
+    }
+  }
+  return outputs;
 }
 
 }  // namespace grite::kernels

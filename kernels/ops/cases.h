@@ -20,8 +20,14 @@ struct Case {
   std::uint64_t seed = 0;
 };
 
-/// Every kind of values, the most telling first.
+/// The finite kinds of values that a plan goes through, the most telling first.
 std::vector<std::string> value_kinds();
+/// Those, kSpecialValues, and the kinds of the published strategies.
+std::vector<std::string> all_value_kinds();
+
+/// Normal values, with NaN, infinities and extremes in some rows. What depends on a NaN or an infinity is not
+/// judged, so it shows whether they stay where they belong.
+constexpr std::string_view kSpecialValues = "special";
 
 /// Whether the op takes the shape: it meets the op's requirements, and no tensor is empty or huge.
 bool takes_shape(const Op& op, std::span<const std::int32_t> sizes);
@@ -33,6 +39,10 @@ Case parse_case(const Op& op, std::string_view text);
 
 /// The values of each input tensor, exact in its type.
 std::vector<std::vector<double>> make_inputs(const Op& op, const Case& test);
+
+/// What each output tensor should be, given `make_inputs` of the same case.
+std::vector<std::vector<Expected>> expected_outputs(const Op& op, const Case& test,
+                                                    std::span<const std::vector<double>> inputs);
 
 struct CasePlan {
   std::vector<Element> dtypes;

@@ -33,6 +33,8 @@ struct Condition {
 };
 
 inline Condition compared(bool holds, const Real& a, const Real& b) {
+  // `!(a < b)` and `a >= b` are one test to a kernel's author, and differ on a NaN.
+  if (__builtin_isnan(a.value()) || __builtin_isnan(b.value())) return {holds, false};
   const double error = a.error() + b.error();
   return {holds, error == 0 || magnitude(a.value() - b.value()) > error};
 }

@@ -52,12 +52,56 @@ void fill_wide(const InputRow& row, Random& random) {
   }
 }
 
+constexpr std::array<double, 3> kNotFinite{NAN, INFINITY, -INFINITY};
+
+double either_sign(double size, Random& random) {
+  return random.next() % 2 == 0 ? size : -size;
+}
+
+double evenly_within(double limit, Random& random) {
+  return (2 * random.uniform() - 1) * limit;
+}
+
+/// Every third row of the first input has the unusual values, as many as fit. It always starts with a NaN,
+/// where a kernel that runs over the end of the row before would meet it.
+void fill_special(const InputRow& row, Random& random) {
+  for (double& value : row.values) value = random.bell();
+  if (!row.of_first_input || row.number % 3 != 1) return;
+  const Precision precision = Precision::of(row.element);
+  const double huge = precision.greatest / 10;
+  const std::array<double, 8> unusual{NAN,   INFINITY,        -INFINITY,        huge,
+                                      -huge, precision.least, -precision.least, -0.0};
+  std::copy_n(unusual.begin(), std::min(unusual.size(), row.values.size()), row.values.begin());
+}
+
+void fill_injected(const InputRow& row, Random& random) {
+  for (double& value : row.values) {
+    value = evenly_within(10, random);
+    if (random.next() % 20 != 0) continue;
+    const std::size_t choice = random.next() % 4;
+    value = choice < kNotFinite.size() ? kNotFinite[choice] : 0;
+  }
+}
+
+void fill_adversarial(const InputRow& row, Random& random) {
+  const Precision precision = Precision::of(row.element);
+  const double least_normal = precision.least / precision.epsilon;
+  for (double& value : row.values) {
+    const std::array<double, 5> buckets{0, evenly_within(least_normal, random),
+                                        either_sign(precision.greatest / 10, random),
+                                        evenly_within(1000, random), kNotFinite[random.next() % 3]};
+    value = buckets[random.next() % buckets.size()];
+  }
+}
+
 struct ValueKind {
   std::string_view name;
   void (*fill)(const InputRow& row, Random& random);
 };
 
-constexpr std::array<ValueKind, 13> kValueKinds{{
+/// Those that `value_kinds` gives come first.
+constexpr std::size_t kPlannedKinds = 13;
+constexpr std::array<ValueKind, 17> kValueKinds{{
     {"normal", fill_each<[](Random& r) { return r.bell(); }>},
     {"offset", fill_each<[](Random& r) { return 1000 + r.bell(); }>},
     {"deep", fill_deep},
@@ -71,6 +115,10 @@ constexpr std::array<ValueKind, 13> kValueKinds{{
     {"negative", fill_each<[](Random& r) { return -0.25 - std::abs(r.bell()); }>},
     {"wide", fill_wide},
     {"zero", fill_each<[](Random&) { return 0.0; }>},
+    {kSpecialValues, fill_special},
+    {"uniform", fill_each<[](Random& r) { return evenly_within(10, r); }>},
+    {"injected", fill_injected},
+    {"adversarial", fill_adversarial},
 }};
 
 /// Both ends of the range come up often.
@@ -89,7 +137,8 @@ void confine(std::span<double> values, const std::pair<Expression, Expression>& 
   const auto least = static_cast<double>(range.first.evaluate(dims));
   const auto end = static_cast<double>(range.second.evaluate(dims));
   for (double& value : values) {
-    if (value < least || value >= end) value = precision.round(least + (end - least) * random.uniform());
+    if (std::isnan(value) || value < least || value >= end)
+      value = precision.round(least + (end - least) * random.uniform());
     if (value >= end) value = precision.round(least);
   }
 }
@@ -97,6 +146,12 @@ void confine(std::span<double> values, const std::pair<Expression, Expression>& 
 }  // namespace
 
 std::vector<std::string> value_kinds() {
+  std::vector<std::string> names = all_value_kinds();
+  names.resize(kPlannedKinds);
+  return names;
+}
+
+std::vector<std::string> all_value_kinds() {
   std::vector<std::string> names;
   names.reserve(kValueKinds.size());
   for (const ValueKind& kind : kValueKinds) names.emplace_back(kind.name);
@@ -126,7 +181,9 @@ std::vector<std::vector<double>> make_inputs(const Op& op, const Case& test) {
       kind->fill({values.subspan(row * width, width), row, inputs.size() == 1, element}, stream);
     }
     const Precision precision = Precision::of(element);
-    for (double& value : values) value = precision.round(value);
+    for (double& value : values) {
+      if (std::isfinite(value)) value = precision.round(value);
+    }
     if (tensor.range) confine(values, *tensor.range, dims, precision, random);
   }
   return inputs;

@@ -32,6 +32,9 @@ class Planner {
     std::deque<Step> kinds = kind_steps();
     take(kinds, value_kinds().size());
     add_bulk();
+    add_special(plan_.dtypes.front());
+    for (const Element dtype : std::span(plan_.dtypes).subspan(1))
+      kinds.emplace_back([=, this] { add_special(dtype); });
     std::deque<Step> edges = edge_steps();
     std::deque<Step> corners = corner_steps();
     while (!kinds.empty() || !edges.empty() || !corners.empty()) {
@@ -136,6 +139,17 @@ class Planner {
     Shape target = small_shape();
     target[last_] = within(last_, aligned ? 8 * random_.between(3, 5) : 2 * random_.between(9, 22) + 1);
     add(space_.nearest(target, last_), kind, dtype);
+  }
+
+  /// It draws nothing from `random_`, so a seed's other cases are the same with it and without.
+  void add_special(Element dtype) {
+    if (full()) return;
+    Shape target;
+    for (std::size_t dim = 0; dim <= last_; ++dim)
+      target.push_back(within(dim, dim == last_ ? 37 : is_batch(dim) ? 3 : 9));
+    const Shape shape = space_.nearest(target, last_);
+    planned_.emplace_back(cost(shape),
+                          Case{dtype, shape, std::string(kSpecialValues), plan_.seed % 1'000'000});
   }
 
   /// A shape of about kBulkWork whose last dim is near `width`.

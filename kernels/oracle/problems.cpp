@@ -7,7 +7,7 @@ constexpr std::size_t kMostKeptBytes = std::size_t{256} << 20;
 
 Problem pose(const Op& op, const Case& test) {
   const std::vector<std::vector<double>> values = make_inputs(op, test);
-  Problem problem{.outputs = op.reference(test.sizes, values, test.dtype)};
+  Problem problem{.outputs = expected_outputs(op, test, values)};
   for (const Tensor& tensor : op.tensors) {
     if (tensor.is_output) continue;
     problem.inputs.push_back(encoded(tensor.element.value_or(test.dtype), values[problem.inputs.size()]));

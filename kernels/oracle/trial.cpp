@@ -37,6 +37,25 @@ class Trial {
     return outcome;
   }
 
+  Observation observe(Scrutiny scrutiny) const {
+    if (auto failure = empty_launch()) return {std::move(failure)};
+    const bool is_full = scrutiny == Scrutiny::full;
+    const Filling filling = is_full ? Filling::nan : Filling::zero;
+    Execution execution = prepare(filling, filling);
+    execution.track_races = is_full;
+    if (const std::optional<Trap> trap = program_.run(execution)) {
+      return {Failure{.fault = trap->fault, .message = trap->message, .line = trap->line}};
+    }
+    if (auto failure = modified_input(execution); failure && is_full) return {std::move(failure)};
+    Observation seen;
+    auto got = execution.buffers.begin();
+    for (const Tensor& tensor : harness_.op().tensors) {
+      Bytes& bytes = *got++;
+      if (tensor.is_output) seen.outputs.emplace_back(element_of(tensor.element), std::move(bytes));
+    }
+    return seen;
+  }
+
  private:
   std::optional<Failure> empty_launch() const {
     for (std::size_t i = 0; i < launches_.size(); ++i) {
@@ -214,6 +233,12 @@ std::shared_ptr<const Problem> rehearsal_for(const Harness& harness, Problems& p
 }
 
 }  // namespace
+
+Observation observe(const Harness& harness, Program& program, const Problem& problem, const Case& test,
+                    Scrutiny scrutiny, const VerifyOptions& options) {
+  if (options.is_stopped()) throw Stopped();
+  return Trial(harness, program, problem, test, nullptr, options).observe(scrutiny);
+}
 
 Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test,
                   const VerifyOptions& options) {

@@ -21,4 +21,20 @@ struct Outcome {
 Outcome run_trial(const Harness& harness, Program& program, Problems& problems, const Case& test,
                   const VerifyOptions& options);
 
+/// What one run of a case left, for any judge.
+struct Observation {
+  /// A trap, an empty launch or a changed input. Then there is nothing else.
+  std::optional<Failure> fault;
+  /// In the order of the op's outputs.
+  std::vector<std::pair<Element, Bytes>> outputs;
+};
+
+/// How closely a run is watched. A plain one has outputs that start at zero, and no check for races or
+/// changed inputs.
+enum class Scrutiny : std::uint8_t { full, plain };
+
+/// Runs the case once. Throws as `run_trial` does.
+Observation observe(const Harness& harness, Program& program, const Problem& problem, const Case& test,
+                    Scrutiny scrutiny, const VerifyOptions& options);
+
 }  // namespace grite::kernels

@@ -8,6 +8,8 @@
 #include "kernels/cpu/cpu_backend.h"
 #include "kernels/format/source_text.h"
 #include "kernels/gpu/gpu_backend.h"
+#include "kernels/ops/strategies.h"
+#include "kernels/oracle/rig.h"
 #include "kernels/oracle/screen.h"
 #include "kernels/oracle/session.h"
 #include "kernels/python/python_backend.h"
@@ -28,16 +30,26 @@ constexpr Effort kSideEffort{48, 40'000};
 constexpr std::uint64_t kMostSideCost = 400'000;
 constexpr std::size_t kMostCases = 100'000;
 
-std::vector<Case> plan(const Harness& harness, const Effort& effort, std::uint64_t seed) {
+CasePlan plan_for(const Harness& harness, const Effort& effort, std::uint64_t seed) {
+  return {.dtypes = harness.kernel().dtypes,
+          .landmarks = harness.landmarks(),
+          .allows = [&](Sizes sizes) { return harness.allows(sizes); },
+          .cost = [&](Sizes sizes) { return harness.cost(sizes); },
+          .budget = effort.cases * effort.cost_per_case,
+          .seed = seed,
+          .count = effort.cases};
+}
+
+Effort effort_on(std::string_view backend, std::optional<std::size_t> cases) {
+  const Effort usual = backend == "gpu" ? kGpuEffort : kCpuEffort;
+  return {cases.value_or(usual.cases), usual.cost_per_case};
+}
+
+std::vector<Case> plan(const Harness& harness, const Effort& effort, std::uint64_t seed,
+                       std::string_view strategy = kOwnStrategy) {
   const KernelFile& kernel = harness.kernel();
   try {
-    return plan_cases(harness.op(), {.dtypes = kernel.dtypes,
-                                     .landmarks = harness.landmarks(),
-                                     .allows = [&](Sizes sizes) { return harness.allows(sizes); },
-                                     .cost = [&](Sizes sizes) { return harness.cost(sizes); },
-                                     .budget = effort.cases * effort.cost_per_case,
-                                     .seed = seed,
-                                     .count = effort.cases});
+    return strategy_cases(harness.op(), plan_for(harness, effort, seed), strategy);
   } catch (const Error& error) {
     if (kernel.requirements.empty()) throw;
     throw error_at(kernel.name, kernel.requirements[0].line, error.what(), error.hint());
@@ -56,6 +68,22 @@ void run_plan(const Harness& harness, Session& session, const Effort& effort, st
     session.run(left.first(batch));
     left = left.subspan(batch);
   }
+}
+
+/// A published strategy draws its cases once, whether they count or not.
+void run_published(const Harness& harness, Session& session, const Effort& effort,
+                   const VerifyOptions& options) {
+  const std::vector<Case> cases = plan(harness, effort, options.seed, options.strategy);
+  if (cases.empty()) {
+    throw error_at(harness.kernel().name, 0,
+                   fmt::format("it does not take the one dtype of the strategy {}", options.strategy),
+                   "add that to its `dtypes:` line, or choose another strategy");
+  }
+  session.verdict.dtypes.clear();
+  for (const Element dtype : harness.kernel().dtypes) {
+    if (std::ranges::count(cases, dtype, &Case::dtype) > 0) session.verdict.dtypes.push_back(dtype);
+  }
+  session.run(cases);
 }
 
 /// Whether only the CPU is sure to see it, while a GPU shows at most its effects.
@@ -96,6 +124,17 @@ void state_limits(const Harness& harness, Verdict& verdict) {
 }
 
 }  // namespace
+
+void check_case_count(std::optional<std::size_t> cases) {
+  if (cases && (*cases == 0 || *cases > kMostCases)) {
+    throw Error(Exit::bad_input, fmt::format("a verdict takes from 1 to {} cases", kMostCases),
+                "try --cases 200");
+  }
+}
+
+CasePlan Rig::plan(std::optional<std::size_t> cases, std::uint64_t seed) const {
+  return plan_for(harness, effort_on(backend.name(), cases), seed);
+}
 
 struct Oracle::State {
   Host host;
@@ -181,26 +220,28 @@ const Host& Oracle::host() const {
 }
 
 Verdict Oracle::verify(const KernelFile& kernel, const VerifyOptions& options) {
-  if (options.cases && (*options.cases == 0 || *options.cases > kMostCases)) {
-    throw Error(Exit::bad_input, fmt::format("a verdict takes from 1 to {} cases", kMostCases),
-                "try --cases 200");
-  }
+  check_case_count(options.cases);
+  const bool is_published = !options.strategy.empty() && options.strategy != kOwnStrategy;
   const Harness harness = state_->harness_for(kernel, options);
   const auto all_cases = [&](Session& session) {
-    const Effort usual = session.verdict.backend == "gpu" ? kGpuEffort : kCpuEffort;
-    run_plan(harness, session, {options.cases.value_or(usual.cases), usual.cost_per_case}, options.seed);
+    const Effort effort = effort_on(session.verdict.backend, options.cases);
+    if (is_published) return run_published(harness, session, effort, options);
+    run_plan(harness, session, effort, options.seed);
   };
   const auto small_cases = [&](Session& session) {
-    std::vector<Case> cases = plan(harness, kSideEffort, options.seed);
-    const std::uint64_t most = std::max(kMostSideCost, harness.cost(cases.at(0).sizes));
+    std::vector<Case> cases =
+        plan(harness, kSideEffort, options.seed, is_published ? options.strategy : kOwnStrategy);
+    const std::uint64_t most = std::max(kMostSideCost, cases.empty() ? 0 : harness.cost(cases[0].sizes));
     std::erase_if(cases, [&](const Case& test) { return harness.cost(test.sizes) > most; });
     session.run(cases);
   };
   Verdict verdict = state_->judge(harness, options, kernel.dtypes, all_cases, small_cases);
   if (!verdict.failure && verdict.cases == 0) {
     throw error_at(kernel.name, 0, "an output of zeros would pass every case, so there is no verdict",
-                   "allow more shapes in `requires:`, or check the op's reference");
+                   is_published ? "try more cases, or another strategy"
+                                : "allow more shapes in `requires:`, or check the op's reference");
   }
+  if (is_published) verdict.unchecked.push_back("shapes and values outside the strategy " + options.strategy);
   return verdict;
 }
 
@@ -218,6 +259,10 @@ Verdict Oracle::replay(const KernelFile& kernel, std::string_view test, const Ve
   verdict.dtypes = {only.dtype};
   verdict.unchecked.emplace_back("every other case");
   return verdict;
+}
+
+Rig Oracle::rig(const KernelFile& kernel, const VerifyOptions& options) {
+  return {state_->harness_for(kernel, options), state_->backend(options.backend), state_->problems};
 }
 
 std::vector<Screening> Oracle::screen(const KernelFile& original, std::span<const std::string> variants,

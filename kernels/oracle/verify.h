@@ -30,6 +30,9 @@ struct VerifyOptions {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::function<bool()> stop;
 
+  /// One of kStrategyChoice. Empty: grite's own.
+  std::string strategy;
+
   bool is_stopped() const {
     return (deadline && std::chrono::steady_clock::now() >= *deadline) || (stop && stop());
   }
@@ -112,6 +115,8 @@ struct Screening {
   }
 };
 
+struct Rig;
+
 /// Judges kernels. Any number of threads may call at once; they share back ends, ops and references.
 class Oracle {
  public:
@@ -144,6 +149,9 @@ class Oracle {
 
   /// The costliest of the cases of a short verdict, in the first dtype. It compiles and runs nothing.
   std::string large_case(const KernelFile& kernel, const VerifyOptions& options);
+
+  /// For a caller that runs and judges cases in its own way. `kernel` and this must outlive it.
+  Rig rig(const KernelFile& kernel, const VerifyOptions& options);
 
  private:
   struct State;

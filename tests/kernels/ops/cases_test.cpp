@@ -65,6 +65,7 @@ TEST(Cases, CoverEveryDtypeAndKindAndTheKernelsOwnConstants) {
     EXPECT_LE(std::exchange(cost, op->work.evaluate(bind_dims(*op, test.sizes))),
               test.sizes[0] * test.sizes[1] * test.sizes[2]);
   }
+  EXPECT_EQ(pairs.erase({Element::f32, std::string(kSpecialValues)}), 1);
   EXPECT_EQ(pairs.size(), 3 * value_kinds().size());
   EXPECT_THAT(widths, testing::IsSupersetOf({1, 2, 3, 31, 32, 33, 130, 383, 384, 385, 768, 1025}));
 }

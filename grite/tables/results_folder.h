@@ -6,7 +6,7 @@
 
 #include "grite/commands/context.h"
 
-namespace grite::harness {
+namespace grite {
 
 inline constexpr Parameter kOutFolder = {"--out", Type::file, "DIR",
                                          "Write the tables, charts and logs into this folder"};
@@ -25,4 +25,4 @@ class ResultsFolder {
   std::optional<std::filesystem::path> dir_;
 };
 
-}  // namespace grite::harness
+}  // namespace grite

@@ -1,4 +1,4 @@
-#include "harness/experiment_commands/results_folder.h"
+#include "grite/tables/results_folder.h"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 
 #include "grite/os/file.h"
 
-namespace grite::harness {
+namespace grite {
 
 ResultsFolder::ResultsFolder(const Context& context) {
   if (!context.args().has("--out")) return;
@@ -26,4 +26,4 @@ void ResultsFolder::write(const std::filesystem::path& name, std::string_view te
   replace_file(file, text);
 }
 
-}  // namespace grite::harness
+}  // namespace grite
