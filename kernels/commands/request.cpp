@@ -109,8 +109,12 @@ KernelFile with_chosen_dtypes(const Context& context, KernelFile kernel) {
 }
 
 std::vector<std::string> kernel_names_of(const Context& context) {
+  return kernel_names_of(context, context.args().all("file"));
+}
+
+std::vector<std::string> kernel_names_of(const Context& context, const std::vector<std::string>& given) {
   std::vector<std::string> names;
-  for (const std::string& name : context.args().all("file")) {
+  for (const std::string& name : given) {
     if (std::error_code absent;
         fs::is_directory(context.cwd() / name, absent) && !is_corpus_folder(context.cwd() / name)) {
       std::ranges::move(kernels_under(context.cwd() / name, name), std::back_inserter(names));

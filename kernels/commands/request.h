@@ -21,6 +21,7 @@ KernelFile with_chosen_dtypes(const Context& context, KernelFile kernel);
 
 /// The files and corpus folders that were named, and the kernels under the other folders that were, in order.
 std::vector<std::string> kernel_names_of(const Context& context);
+std::vector<std::string> kernel_names_of(const Context& context, const std::vector<std::string>& given);
 
 /// The command line that runs the failure's case again, from the same directory.
 std::string replay_command(const Context& context, const std::string& file, const Failure& failure);

@@ -150,6 +150,8 @@ void render_ops(const Json& data, Page& page) {
   }
 }
 
+}  // namespace
+
 std::vector<Parameter> with_kernel_options(std::vector<Parameter> own) {
   own.insert(own.end(), {{"--backend", Type::choice, "auto|gpu|cpu",
                           "Where to run; auto takes a GPU if there is one, and adds the CPU's checks"},
@@ -160,8 +162,6 @@ std::vector<Parameter> with_kernel_options(std::vector<Parameter> own) {
                          {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}});
   return own;
 }
-
-}  // namespace
 
 std::vector<Command> verify_commands() {
   return {

@@ -262,7 +262,8 @@ Verdict Oracle::replay(const KernelFile& kernel, std::string_view test, const Ve
 }
 
 Rig Oracle::rig(const KernelFile& kernel, const VerifyOptions& options) {
-  return {state_->harness_for(kernel, options), state_->backend(options.backend), state_->problems};
+  return {state_->harness_for(kernel, options), state_->backend_for(kernel, options.backend),
+          state_->problems};
 }
 
 std::vector<Screening> Oracle::screen(const KernelFile& original, std::span<const std::string> variants,
