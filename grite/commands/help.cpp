@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t kHelpWidth = 96;
 constexpr std::size_t kMostListed = 30;
+constexpr std::size_t kLeastNameWidth = 19;
 
 std::string wrapped(std::string_view text) {
   std::string result;
@@ -41,8 +42,13 @@ std::string parameter_list(std::string_view title, const std::vector<Parameter>&
   return text;
 }
 
-std::string command_entry(const Command& command) {
-  return fmt::format("  {:19} {}\n", command.name, command.summary);
+std::string command_entries(std::span<const Command* const> commands) {
+  std::size_t width = kLeastNameWidth;
+  for (const Command* command : commands) width = std::max(width, command->name.size());
+  std::string text;
+  for (const Command* command : commands)
+    text += fmt::format("  {:{}} {}\n", command->name, width, command->summary);
+  return text;
 }
 
 /// For an area so large that its rows would bury the others.
@@ -58,6 +64,9 @@ std::string groups_entry(const Area& area) {
 std::string command_help(const Command& command) {
   std::string text = fmt::format("{}.\n\nUsage:\n  {}\n", command.summary, usage(command));
   if (!command.description.empty()) text += "\n" + wrapped(command.description);
+  std::vector<const Command*> below = commands_under(command.name);
+  std::erase_if(below, [](const Command* other) { return other->hidden; });
+  if (!below.empty()) text += "\nCommands:\n" + command_entries(below);
   text += parameter_list("Arguments", command.parameters);
   text += parameter_list("Global options", global_parameters());
   text += "\nExamples:\n";
@@ -85,7 +94,7 @@ std::string help_on(const std::string& words) {
   const std::vector<const Command*> group = commands_under(words);
   if (group.empty()) throw unknown_command(words);
   std::string text = fmt::format("Usage:\n  grite {} COMMAND [ARGUMENTS]\n\nCommands:\n", words);
-  for (const Command* command : group) text += command_entry(*command);
+  text += command_entries(group);
   return text + fmt::format("\n`grite help {} COMMAND` says more about one, with examples.\n", words);
 }
 
@@ -117,9 +126,11 @@ std::string overview_of(std::span<const Area> listed) {
       text += groups_entry(area);
       continue;
     }
+    std::vector<const Command*> shown;
     for (const Command& command : area.commands) {
-      if (!command.hidden) text += command_entry(command);
+      if (!command.hidden) shown.push_back(&command);
     }
+    text += command_entries(shown);
   }
   return text;
 }

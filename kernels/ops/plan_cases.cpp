@@ -13,6 +13,9 @@ namespace {
 constexpr std::uint64_t kBulkWork = 300'000;
 /// Past this the reference is slow, whatever the kernel costs.
 constexpr std::uint64_t kMostWork = 2'500'000;
+/// A verdict's ordinary case may cost more than this, and a screening's may not.
+constexpr std::uint64_t kRoomyShare = 50'000;
+constexpr std::int64_t kWarp = 32;
 /// Around vectors, warps, tiles and blocks, the most telling first.
 constexpr std::array<std::int64_t, 31> kEdgeSizes{33, 1,  2,  3,   130, 257, 1025, 32,   31,   64, 65,
                                                   4,  17, 16, 128, 129, 256, 255,  8,    1024, 7,  5,
@@ -73,14 +76,23 @@ class Planner {
     return static_cast<std::int32_t>(std::clamp(size, op_.dims[dim].least, op_.dims[dim].most));
   }
 
+  bool uses(const Expression& axis, std::size_t dim) const {
+    return std::ranges::count(axis.names(), op_.dims[dim].name) > 0;
+  }
+
+  /// Whether some output lacks the dim.
+  bool is_summed(std::size_t dim) const {
+    return std::ranges::any_of(op_.tensors, [&](const Tensor& tensor) {
+      return tensor.is_output &&
+             std::ranges::none_of(tensor.shape, [&](const Expression& axis) { return uses(axis, dim); });
+    });
+  }
+
   /// Whether the dim is contiguous in some tensor, or summed over. Kernels tile and reduce along those.
   bool is_inner(std::size_t dim) const {
-    const auto has = [&](const Expression& axis) {
-      return std::ranges::count(axis.names(), op_.dims[dim].name) > 0;
-    };
-    return std::ranges::any_of(op_.tensors, [&](const Tensor& tensor) {
-      return has(tensor.shape.back()) || (tensor.is_output && std::ranges::none_of(tensor.shape, has));
-    });
+    return is_summed(dim) || std::ranges::any_of(op_.tensors, [&](const Tensor& tensor) {
+             return uses(tensor.shape.back(), dim);
+           });
   }
 
   /// Whether the dim is one of several that only count rows, as B and S do. Each row may cost a block.
@@ -92,11 +104,17 @@ class Planner {
     return false;
   }
 
-  /// Its sizes all differ and none is 1, so that dims which are mixed up show.
+  /// Its sizes all differ and none is 1, so that dims which are mixed up show. Where the budget allows, a sum
+  /// runs past one warp, since a loop that turns once hides what it carries from turn to turn.
   Shape small_shape() {
     Shape shape;
+    bool has_long_sum = false;
     for (std::size_t dim = 0; dim <= last_; ++dim) {
       std::int64_t size = is_batch(dim) ? random_.between(2, 3) : random_.between(5, 12);
+      if (is_summed(dim) && share() >= kRoomyShare && !has_long_sum) {
+        size += kWarp;
+        has_long_sum = true;
+      }
       while (std::ranges::count(shape, size) > 0) ++size;
       shape.push_back(within(dim, size));
     }

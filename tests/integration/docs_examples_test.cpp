@@ -40,9 +40,10 @@ bool is_placeholder(const std::string& word) {
 
 /// Whether the command works for long or serves until it is stopped.
 bool takes_long(const std::string& command, const Args& words) {
-  static const std::set<std::string> slow = {
-      "experiment", "repair", "mend", "mcp", "board", "watch", "kernel bench", "kernel gate", "kernel study"};
-  return slow.contains(command) || slow.contains(command.substr(0, command.find(' '))) ||
+  static const std::set<std::string> slow = {"experiment", "repair", "mend",         "mcp",
+                                             "board",      "watch",  "kernel bench", "kernel gate"};
+  return slow.contains(command) || command.starts_with("kernel study") ||
+         slow.contains(command.substr(0, command.find(' '))) ||
          std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("--wait"); });
 }
 

@@ -25,7 +25,7 @@ struct Trial {
   Trial(const Op& op, const Case& chosen) : test(chosen) {
     const std::vector<std::vector<double>> values = make_inputs(op, test);
     for (const std::vector<double>& tensor : values) inputs.emplace_back(tensor.begin(), tensor.end());
-    expected = op.reference(test.sizes, values, test.dtype).front();
+    expected = expected_outputs(op, test, values).front();
   }
 
   /// The first element beyond its bound, or nothing.
@@ -35,7 +35,8 @@ struct Trial {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       const auto [value, bound] = expected[i];
       const double out = intrinsics.to_scalar(got[i]);
-      if (std::isinf(bound) || std::abs(out - value) <= bound) continue;
+      if (std::isinf(bound) || out == value || std::abs(out - value) <= bound) continue;
+      if (std::isnan(out) && std::isnan(value)) continue;
       return (testing::Message() << i << " is " << out << ", not " << value << " within " << bound)
           .GetString();
     }
@@ -73,6 +74,22 @@ TEST_P(Bounds, HoldForEverySoundForm) {
     const int lean = turn++ % 3 - 1;
     for (const Form& form : forms)
       EXPECT_EQ(trial.miss(form, lean), "") << form.name << " " << format_case(*op, test);
+  }
+}
+
+/// Short rows, since a long one nearly always holds a NaN and is not judged.
+TEST_P(Bounds, HoldForEverySoundFormOnNanAndInfinity) {
+  const std::vector<Form> forms = own(sound_forms());
+  Random random(first_seed);
+  for (const char* kind : {"special", "injected", "adversarial"}) {
+    for (std::size_t turn = 0; turn < 60; ++turn) {
+      Case test{kDtypes[turn % 3], {}, kind, random.next()};
+      for (std::size_t dim = 0; dim < op->dims.size(); ++dim)
+        test.sizes.push_back(static_cast<std::int32_t>(random.between(1, 9)));
+      const Trial trial(*op, test);
+      for (const Form& form : forms)
+        EXPECT_EQ(trial.miss(form, 0), "") << form.name << " " << format_case(*op, test);
+    }
   }
 }
 
