@@ -84,17 +84,22 @@ Case parse_case(const Op& op, std::string_view text) {
 
 std::vector<std::vector<Expected>> expected_outputs(const Op& op, const Case& test,
                                                     std::span<const std::vector<double>> inputs) {
-  if (test.values != kSpecialValues) return op.reference(test.sizes, inputs, test.dtype);
-  // A NaN reaches all that depends on it, which an infinity does not.
+  std::vector<std::vector<Expected>> outputs = op.reference(test.sizes, inputs, test.dtype);
+  const auto is_unusual = [](double value) { return !std::isfinite(value); };
+  if (std::ranges::none_of(inputs,
+                           [&](const auto& values) { return std::ranges::any_of(values, is_unusual); }))
+    return outputs;
+
+  // Sound rearrangements turn an infinity into a NaN, as `x + |x|` and `x * rsqrt(x)` do. So an infinity is
+  // judged only where a NaN in its place would be.
   std::vector<std::vector<double>> marked(inputs.begin(), inputs.end());
-  for (std::vector<double>& values : marked) {
-    std::ranges::replace_if(
-        values, [](double value) { return std::isinf(value); }, NAN);
-  }
-  std::vector<std::vector<Expected>> outputs = op.reference(test.sizes, marked, test.dtype);
-  for (std::vector<Expected>& output : outputs) {
-    for (Expected& element : output) {
-      if (std::isnan(element.value)) element.bound = INFINITY;
+  for (std::vector<double>& values : marked) std::ranges::replace_if(values, is_unusual, NAN);
+  const std::vector<std::vector<Expected>> reach = op.reference(test.sizes, marked, test.dtype);
+  const bool is_lenient = test.values == kSpecialValues;
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    for (std::size_t i = 0; i < outputs[output].size(); ++i) {
+      const auto [value, bound] = reach[output][i];
+      if (std::isinf(bound) || (is_lenient && std::isnan(value))) outputs[output][i].bound = INFINITY;
     }
   }
   return outputs;

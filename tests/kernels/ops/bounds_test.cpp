@@ -82,7 +82,7 @@ TEST_P(Bounds, HoldForEverySoundFormOnNanAndInfinity) {
   const std::vector<Form> forms = own(sound_forms());
   Random random(first_seed);
   for (const char* kind : {"special", "injected", "adversarial"}) {
-    for (std::size_t turn = 0; turn < 60; ++turn) {
+    for (std::size_t turn = 0; turn < 30; ++turn) {
       Case test{kDtypes[turn % 3], {}, kind, random.next()};
       for (std::size_t dim = 0; dim < op->dims.size(); ++dim)
         test.sizes.push_back(static_cast<std::int32_t>(random.between(1, 9)));

@@ -76,7 +76,7 @@ TEST(Strategies, TheirInputsNeverChange) {
       }
     }
   }
-  EXPECT_EQ(content_hash({std::string_view(all)}), "HASH");
+  EXPECT_EQ(content_hash({std::string_view(all)}), "6f7184fa9785b3f8d4abebaa56962652");
 }
 
 TEST(SpecialValues, LeaveUnjudgedJustWhatDependsOnNanOrInfinity) {
