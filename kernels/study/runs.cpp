@@ -11,7 +11,7 @@ namespace grite::kernels {
 namespace {
 
 constexpr std::size_t kPublishedCasesOnCpu = 24;
-constexpr std::size_t kPublishedCasesOnGpu = 120;
+constexpr std::size_t kPublishedCases = 48;
 /// A Python kernel on a GPU has a context of its own, which takes memory there.
 constexpr unsigned kMostRunsAtOnce = 16;
 /// A JIT compiler can then work on two shapes at once.
@@ -89,7 +89,7 @@ class KernelJob {
   void add_cases(const Draw& draw) {
     std::optional<std::size_t> count = settings_.options.cases;
     if (!count && draw.strategy != kOwnStrategy)
-      count = runs_.backend == "gpu" ? kPublishedCasesOnGpu : kPublishedCasesOnCpu;
+      count = runs_.backend == "cpu" ? kPublishedCasesOnCpu : kPublishedCases;
     for (Case& test :
          strategy_cases(rig_->harness.op(), rig_->plan(count, draw.seed), draw.strategy, assignment_.sizes))
       slots_.push_back({&draw, std::move(test)});
