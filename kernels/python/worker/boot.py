@@ -2,6 +2,7 @@
 
 import sys
 
+# Else a json.py in the current folder would stand in for the library's.
 if sys.path[0] == "":
     del sys.path[0]
 

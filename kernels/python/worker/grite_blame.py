@@ -85,11 +85,12 @@ def blame(error: BaseException, path: str, name: str, is_loading: bool = False) 
         return lack
     line = _line(error, path)
     quote = f"\n{line} | {linecache.getline(path, line).strip()[:200]}" if line else ""
-    if is_loading or _is_compile_error(error):
-        return Trap(Fault.COMPILE_ERROR, f"{name}:{line}: error: {_summary(error)}{quote}", line)
     text = str(error)
+    spoils_context = any(mark in text for mark in _CUDA_MARKS)
+    if is_loading or (_is_compile_error(error) and not spoils_context):
+        place = f"{name}:{line}" if line else name
+        return Trap(Fault.COMPILE_ERROR, f"{place}: error: {_summary(error)}{quote}", line, spoils_context)
     fault = Fault.OUT_OF_BOUNDS if isinstance(error, IndexError) else Fault.MISMATCH
     fault = next((found for words, found in _CUDA_FAULTS.items() if words in text), fault)
-    spoils_context = any(mark in text for mark in _CUDA_MARKS)
     summary = _summary(error).partition("\n")[0] if spoils_context else _summary(error)
     return Trap(fault, f"the kernel raised {summary}{quote}", line, spoils_context)

@@ -35,7 +35,7 @@ class Kernel:
         self.run: Any = None
 
     def load(self) -> None:
-        """Runs the file anew, and the modules beside it that it imports, so that their state is as at first."""
+        """Runs the file anew, and the modules beside it that it imports, which resets their state."""
         self.run = None
         for name in self._neighbours:
             sys.modules.pop(name, None)
