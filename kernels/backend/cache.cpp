@@ -83,6 +83,7 @@ std::string content_hash(const std::vector<std::string_view>& parts) {
 
 std::string content_hash(const KernelFile& kernel) {
   std::vector<std::string_view> parts{kernel.name, kernel.source};
+  if (!kernel.real_path.empty()) parts.insert(parts.end(), {"source", kernel.real_text});
   for (const auto& [path, text] : kernel.headers) parts.insert(parts.end(), {"header", path.native(), text});
   for (const fs::path& folder : kernel.include_dirs) parts.insert(parts.end(), {"-I", folder.native()});
   for (const std::string& define : kernel.defines) parts.insert(parts.end(), {"-D", define});

@@ -57,11 +57,14 @@ void render_fact(Page& page, const std::string& label, const std::string& text) 
 }
 
 void render_failure(const Json& result, Page& page) {
-  const std::string file = result.at("file");
+  std::string place = result.at("file");
+  if (!result.at("line").is_null()) {
+    if (result.contains("source")) place += " at " + result.at("source").get<std::string>();
+    place += fmt::format(":{}", result.at("line").get<int>());
+  }
   page.line(
       {{"FAIL ", Style::bad},
-       {result.at("line").is_null() ? file : fmt::format("{}:{}", file, result.at("line").get<int>()),
-        Style::bold},
+       {place, Style::bold},
        {fmt::format(": {}, {}", result.at("fault").get<std::string>(), place_of(result.at("seen_by")))}});
   page.paragraph(result.at("message").get<std::string>(), 2);
   if (result.at("case").is_null()) return;

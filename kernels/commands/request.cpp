@@ -117,7 +117,9 @@ std::vector<std::string> kernel_names_of(const Context& context, const std::vect
   for (const std::string& name : given) {
     if (std::error_code absent;
         fs::is_directory(context.cwd() / name, absent) && !is_corpus_folder(context.cwd() / name)) {
-      std::ranges::move(kernels_under(context.cwd() / name, name), std::back_inserter(names));
+      std::vector<std::string> found = kernels_under(context.cwd() / name, name);
+      drop_plain_sources(found, context.cwd());
+      std::ranges::move(found, std::back_inserter(names));
     } else {
       names.push_back(name);
     }

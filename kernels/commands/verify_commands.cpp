@@ -36,6 +36,7 @@ class Judge {
       const Verdict verdict = test ? oracle_.replay(kernel, *test, options) : oracle_.verify(kernel, options);
       Json result = encode_verdict(name, verdict,
                                    verdict.failure ? replay_command(context_, name, *verdict.failure) : "");
+      if (!kernel.real_path.empty()) result["source"] = kernel.real_name;
       if (!test) result["seed"] = options.seed;
       if (!test) result["strategy"] = options.strategy.empty() ? kOwnStrategy : options.strategy;
       return result;

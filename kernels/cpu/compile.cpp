@@ -7,6 +7,7 @@
 #include "kernels/cpu/symbols.h"
 #include "kernels/cpu/translate.h"
 #include "kernels/cpu/workshop.h"
+#include "kernels/format/device_code.h"
 
 namespace grite::kernels::cpu {
 namespace {
@@ -21,8 +22,9 @@ Error needs_gpu(const KernelFile& kernel, std::string_view feature) {
 /// One compile, in a folder of its own.
 class Build {
  public:
-  Build(const HostCompiler& compiler, const KernelFile& kernel, Element dtype, fs::path output)
-      : compiler_(compiler), kernel_(kernel), dtype_(dtype), output_(std::move(output)) {}
+  Build(const HostCompiler& compiler, const KernelFile& kernel, const DeviceCode& code, Element dtype,
+        fs::path output)
+      : compiler_(compiler), kernel_(kernel), code_(code), dtype_(dtype), output_(std::move(output)) {}
 
   void run(std::string_view source) const {
     const Workshop workshop(compiler_, output_.parent_path());
@@ -39,7 +41,7 @@ class Build {
       throw failure(result);
     }
     if (const auto flaw = find_flaw(read_symbols(read_file(output_))))
-      throw CompileError(fmt::format("{}: error: {}", kernel_.name, *flaw));
+      throw CompileError(code_.explain(fmt::format("{}: error: {}", kernel_.code_name(), *flaw)));
   }
 
  private:
@@ -60,11 +62,12 @@ class Build {
          at += kernel_.name.size())
       text.replace(at, path.size(), kernel_.name);
     if (kernel_.dtypes.size() > 1) text += fmt::format("\n(with scalar_t = {})", cuda_type_of(dtype_));
-    return CompileError(text);
+    return CompileError(code_.explain(text));
   }
 
   const HostCompiler& compiler_;
   const KernelFile& kernel_;
+  const DeviceCode& code_;
   Element dtype_;
   fs::path output_;
 };
@@ -73,13 +76,15 @@ class Build {
 
 fs::path compile_module(const Host& host, const HostCompiler& compiler, const KernelFile& kernel,
                         const Signature& signature, Element dtype) {
-  const std::string source = type_definition(dtype) + line_directive(1, kernel.path) + kernel.source +
+  const DeviceCode code(kernel, {});
+  const std::string source = type_definition(dtype) + line_directive(1, kernel.path) + code.text() +
                              launcher_source(kernel, signature, dtype, "grite_launch", kernel.path) +
                              std::string(kAnchorSource);
   const std::string key =
       content_hash({compiler.identity(), Workshop::identity(), content_hash(kernel), source});
-  return cached_file(host, key + ".so",
-                     [&](const fs::path& output) { Build(compiler, kernel, dtype, output).run(source); });
+  return cached_file(host, key + ".so", [&](const fs::path& output) {
+    Build(compiler, kernel, code, dtype, output).run(source);
+  });
 }
 
 }  // namespace grite::kernels::cpu

@@ -7,11 +7,19 @@
 
 #include "grite/base/text.h"
 #include "kernels/backend/cache.h"
+#include "kernels/format/source_text.h"
 
 namespace grite::kernels::cpu {
 
 LineTable::LineTable(Environment env, std::filesystem::path module, const KernelFile& kernel)
     : env_(std::move(env)), module_(std::move(module)), source_(kernel.path.lexically_normal()) {
+  if (!kernel.real_path.empty()) {
+    source_ = kernel.real_path;
+    source_label_ = " of " + source_.filename().native();
+    // Its launch lines are frames of every fault, so it counts only if it has code of its own.
+    if (!trim(split_source(kernel.header_text).code).empty())
+      headers_.push_back(kernel.path.lexically_normal());
+  }
   for (const auto& [path, text] : kernel.headers) headers_.push_back(path.lexically_normal());
 }
 
@@ -46,7 +54,8 @@ LineTable::Place LineTable::look_up(const std::string& address) const {
     std::from_chars(frame.data() + colon + 1, frame.data() + frame.size(), line);
     if (line <= 0) continue;
     const auto file = std::filesystem::path(frame.substr(0, colon)).lexically_normal();
-    if (file == source_) return {place.words.empty() ? fmt::format(" on line {}", line) : place.words, line};
+    if (file == source_)
+      return {place.words.empty() ? fmt::format(" on line {}{}", line, source_label_) : place.words, line};
     if (place.words.empty() && std::ranges::count(headers_, file) > 0)
       place.words = fmt::format(" on line {} of {}", line, file.filename().native());
   }

@@ -21,7 +21,7 @@ class LineTable {
  private:
   struct Place {
     std::string words;
-    /// In the kernel's own file.
+    /// In the file that holds the kernel's code.
     int line = 0;
   };
 
@@ -30,6 +30,8 @@ class LineTable {
   Environment env_;
   std::filesystem::path module_;
   std::filesystem::path source_;
+  /// What follows a line number of that file.
+  std::string source_label_;
   std::vector<std::filesystem::path> headers_;
   std::mutex mutex_;
   std::map<std::string, Place> known_;

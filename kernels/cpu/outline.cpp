@@ -84,6 +84,7 @@ std::optional<Layout> layout_of(std::string_view source) {
   int conditions = 0;
   bool in_head = false;
   for (const std::string_view line : split(code, '\n')) {
+    if (line.starts_with("#line ")) continue;
     layout.body.append(line).push_back('\n');
     const bool is_directive = trim(line).starts_with('#');
     const Words words = own_words(trim(line).substr(is_directive ? 1 : 0));

@@ -67,15 +67,6 @@ std::string_view flags_of(Recipe recipe, bool is_clang) {
 
 }  // namespace
 
-std::string line_directive(int line, const fs::path& file) {
-  std::string quoted;
-  for (const char c : file.native()) {
-    if (c == '"' || c == '\\' || c == '\n') quoted += '\\';
-    quoted += c == '\n' ? 'n' : c;
-  }
-  return fmt::format("\n#line {} \"{}\"\n", line, quoted);
-}
-
 std::string type_definition(Element dtype) {
   return fmt::format("typedef {} scalar_t;", cuda_type_of(dtype));
 }

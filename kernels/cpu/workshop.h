@@ -7,6 +7,7 @@
 
 #include "kernels/backend/cache.h"
 #include "kernels/cpu/symbols.h"
+#include "kernels/format/source_text.h"
 
 // The steps from a kernel's text to a module for the worker.
 
@@ -24,7 +25,6 @@ enum class Recipe : std::uint8_t {
 /// Each module has it once.
 constexpr std::string_view kAnchorSource = "extern \"C\" { GRITE_EXPORT __shared__ char grite_anchor; }\n";
 
-std::string line_directive(int line, const std::filesystem::path& file);
 /// Of `scalar_t`.
 std::string type_definition(Element dtype);
 /// Follows the kernel's text, and defines `entry`, which runs one thread of a launch. Errors name `file`.

@@ -10,7 +10,6 @@
 namespace grite::kernels {
 namespace {
 
-constexpr std::size_t kMostHeaders = 256;
 constexpr std::size_t kMostConstants = 2000;
 
 class Preprocessor {
@@ -188,14 +187,18 @@ class ConstantReader {
 
 }  // namespace
 
+void read_constants(std::span<const std::string> code, Macros& macros, KernelFile& kernel) {
+  ConstantReader reader(macros, kernel);
+  reader.read(code);
+  for (const auto& [name, macro] : macros.by_name) {
+    if (!macro.parameters && !name.starts_with("__")) reader.define(name, macro.body);
+  }
+}
+
 Macros read_definitions(std::string_view code, KernelFile& kernel) {
   Preprocessor preprocessor(kernel);
   preprocessor.read(code, kernel.path);
-  ConstantReader reader(preprocessor.macros, kernel);
-  reader.read(preprocessor.code);
-  for (const auto& [name, macro] : preprocessor.macros.by_name) {
-    if (!macro.parameters && !name.starts_with("__")) reader.define(name, macro.body);
-  }
+  read_constants(preprocessor.code, preprocessor.macros, kernel);
   return std::move(preprocessor.macros);
 }
 

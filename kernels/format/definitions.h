@@ -7,6 +7,11 @@
 
 namespace grite::kernels {
 
+constexpr std::size_t kMostHeaders = 256;
+
+/// Fills in the kernel's constants from preprocessed `code` and from `macros`, to which it adds functions.
+void read_constants(std::span<const std::string> code, Macros& macros, KernelFile& kernel);
+
 /// Follows the directives of `code`, which is the kernel's source without comments, and fills in the kernel's
 /// headers and constants. Returns the macros that hold at its end; a constexpr function of one `return` is
 /// one. What it cannot understand it leaves to the compiler. Throws Error (bad input) past the limits on

@@ -8,8 +8,10 @@
 
 #include "grite/base/text.h"
 #include "kernels/format/definitions.h"
+#include "kernels/format/extract/real_macros.h"
 #include "kernels/format/header_lines.h"
 #include "kernels/format/python_file.h"
+#include "kernels/format/source_lines.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels {
@@ -114,21 +116,10 @@ void refuse_near_misses(const std::vector<Labelled>& others, const std::set<int>
   }
 }
 
-void refuse_source_line(const Labelled& comment, const KernelFile& kernel) {
-  const bool names_file = comment.value.find(' ') == std::string::npos &&
-                          comment.value.find("://") == std::string::npos &&
-                          comment.value.find('.') != std::string::npos;
-  if (comment.key == "source" && comment.has_colon && names_file) {
-    throw error_at(kernel.name, comment.line, "`source:` is not supported",
-                   "put the device code in this file, or #include a header that has only device code");
-  }
-}
-
 void read_header(const std::vector<Comment>& comments, const Macros& macros, KernelFile& kernel) {
   std::set<int> header_lines;
   std::vector<Labelled> others;
   for (Labelled& comment : label_comments(comments)) {
-    refuse_source_line(comment, kernel);
     const auto key = std::ranges::find(header_keys(), std::string_view(comment.key), &HeaderKey::name);
     if (key == header_keys().end() || !comment.has_colon) {
       others.push_back(std::move(comment));
@@ -144,7 +135,47 @@ void read_header(const std::vector<Comment>& comments, const Macros& macros, Ker
   refuse_near_misses(others, header_lines, macros, kernel);
 }
 
+void read_in_place(const std::vector<Comment>& comments, KernelFile& kernel) {
+  extract::Program program(kernel, {});
+  read_header(comments, extract::read_real_macros(program, kernel), kernel);
+  for (const Launch& launch : kernel.launches) {
+    try {
+      program.check_callee(launch);
+    } catch (const Error& error) {
+      throw error_at(kernel.name, launch.line, fmt::format("{} of {}", error.what(), kernel.real_name),
+                     error.hint());
+    }
+  }
+  kernel.source = program.extract(kernel.launches).text;
+}
+
 }  // namespace
+
+void drop_plain_sources(std::vector<std::string>& names, const std::filesystem::path& cwd) {
+  std::set<std::string> plain;
+  bool has_source_line = false;
+  for (const std::string& name : names) {
+    if (!name.ends_with(".cu")) continue;
+    try {
+      const SplitSource parts = split_source(decode_source(read_source(cwd / name, name), name));
+      const bool has_code = !trim(parts.code).empty();
+      const auto is_source = [&](const Comment& comment) { return is_source_line(comment, has_code); };
+      const auto is_header = [](const Labelled& comment) {
+        return comment.has_colon &&
+               ((comment.key == "launch" && comment.value.find("<<<") != std::string::npos) ||
+                (comment.key == "op" && comment.value.find(' ') == std::string::npos));
+      };
+      if (has_code && std::ranges::none_of(label_comments(parts.comments), is_header)) {
+        plain.insert(name);
+      } else {
+        has_source_line |= std::ranges::any_of(parts.comments, is_source);
+      }
+    } catch (const Error&) {
+      continue;  // It stays, and its verdict says what is wrong.
+    }
+  }
+  if (has_source_line) std::erase_if(names, [&](const std::string& name) { return plain.contains(name); });
+}
 
 KernelFile read_kernel_file(const std::string& name, const std::filesystem::path& cwd,
                             const SourceOptions& options) {
@@ -166,7 +197,12 @@ KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
                     .defines = options.defines,
                     .options = options};
   const SplitSource parts = split_source(kernel.source);
-  read_header(parts.comments, read_definitions(parts.code, kernel), kernel);
+  read_source_lines(parts, kernel);
+  if (kernel.real_path.empty()) {
+    read_header(parts.comments, read_definitions(parts.code, kernel), kernel);
+  } else {
+    read_in_place(parts.comments, kernel);
+  }
   if (kernel.launches.empty()) {
     throw error_at(name, 1, "no `// launch:` line says how to run the kernel",
                    "start the file with lines such as:\n// op: softmax\n"

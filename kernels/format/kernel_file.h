@@ -91,6 +91,7 @@ struct KernelFile {
   std::filesystem::path real_path;
   std::string real_name;
   std::string real_text;
+  int source_line = 0;
   /// With a `source:` line, the text of the file at `path`.
   std::string header_text;
   /// As it was read with, without what its `include:` and `define:` lines add.
@@ -98,6 +99,8 @@ struct KernelFile {
 
   /// The text of the file that holds the kernel's code.
   const std::string& editable_text() const { return real_path.empty() ? source : real_text; }
+  /// That file, as messages name it.
+  const std::string& code_name() const { return real_path.empty() ? name : real_name; }
 };
 
 /// Throws Error (bad input) as `NAME:LINE: cause`. A relative `name` is taken from `cwd`.
@@ -107,6 +110,10 @@ KernelFile read_kernel_file(const std::string& name, const std::filesystem::path
 /// The same for bytes that need not be on disk, such as a mutant of the file at `path`.
 KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
                              const std::filesystem::path& path, const SourceOptions& options);
+
+/// Of the files that were found in a folder, drops those that have no header lines, if others have a
+/// `source:` line: they are the real sources, and host code.
+void drop_plain_sources(std::vector<std::string>& names, const std::filesystem::path& cwd);
 
 /// `kernel` with `text` for its editable_text(). Throws as parse_kernel_file.
 KernelFile with_editable_text(const KernelFile& kernel, std::string_view text);

@@ -10,6 +10,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "kernels/format/kernel_file.h"
 
 namespace grite::kernels {
 namespace {
@@ -99,6 +100,21 @@ std::string decode_source(std::string_view bytes, const std::string& name) {
   // Code that was pasted from a page has no-break spaces, which compilers refuse.
   text = replaced(replaced(text, kMark, ""), "\xC2\xA0", " ");
   return replaced(text, "\r", text.find('\n') == std::string::npos ? "\n" : "");
+}
+
+std::string read_overridden(const std::filesystem::path& path, const std::string& name,
+                            const SourceOptions& options) {
+  const auto found = options.overrides.find(path);
+  return decode_source(found == options.overrides.end() ? read_source(path, name) : found->second, name);
+}
+
+std::string line_directive(int line, const std::filesystem::path& file) {
+  std::string quoted;
+  for (const char c : file.native()) {
+    if (c == '"' || c == '\\' || c == '\n') quoted += '\\';
+    quoted += c == '\n' ? 'n' : c;
+  }
+  return fmt::format("\n#line {} \"{}\"\n", line, quoted);
 }
 
 SplitSource split_source(std::string_view source) {

@@ -10,6 +10,8 @@
 
 namespace grite::kernels {
 
+struct SourceOptions;
+
 constexpr std::size_t kMostSourceBytes = std::size_t{4} << 20;
 
 /// Bad input, as `NAME:LINE: cause`, or `NAME: cause` for line 0.
@@ -21,6 +23,13 @@ std::string read_source(const std::filesystem::path& path, const std::string& na
 /// UTF-8, UTF-16 or Windows-1252, as UTF-8 with line feeds and no byte order mark. Throws Error (bad input)
 /// for what is no text, or too large.
 std::string decode_source(std::string_view bytes, const std::string& name);
+
+/// The decoded text of the file at the canonical `path`, or of what stands for it in `options`.
+std::string read_overridden(const std::filesystem::path& path, const std::string& name,
+                            const SourceOptions& options);
+
+/// A `#line` directive, with a line feed on either side.
+std::string line_directive(int line, const std::filesystem::path& file);
 
 /// A `//` comment that has a line to itself.
 struct Comment {

@@ -4,11 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
 #include "kernels/backend/cache.h"
 #include "kernels/backend/worker.h"
+#include "kernels/format/device_code.h"
+#include "kernels/format/source_text.h"
 #include "kernels/gpu/prelude.h"
 #include "kernels/gpu/protocol.h"
 #include "kernels/gpu/race_protocol.h"
@@ -81,7 +84,7 @@ constexpr std::string_view kNamelessAssert = R"cuda(
 
 bool mentions(const KernelFile& kernel, std::string_view word) {
   const auto has = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
-  return has(kernel.source) || std::ranges::any_of(kernel.defines, has) ||
+  return has(kernel.source) || has(kernel.real_text) || std::ranges::any_of(kernel.defines, has) ||
          std::ranges::any_of(kernel.headers, [&](const auto& header) { return has(header.second); });
 }
 
@@ -116,15 +119,6 @@ std::int64_t most_threads(const Launch& launch, Bindings constants, const Signat
   } catch (const Error&) {
     return kLargestBlock;
   }
-}
-
-std::string line_directive(int line, std::string_view file) {
-  std::string text = fmt::format("\n#line {} \"", line);
-  for (const char c : file) {
-    if (c == '"' || c == '\\') text += '\\';
-    text += c == '\n' ? ' ' : c;
-  }
-  return text + "\"\n";
 }
 
 std::string entries(const KernelFile& kernel, const Signature& signature, Element dtype, Form form) {
@@ -220,22 +214,41 @@ std::filesystem::path compile_source(const Host& host, const Target& target, con
   });
 }
 
+/// The version is in the name of NVRTC's file, as in libnvrtc.so.12.4.127.
+Platform platform_of(const Target& target) {
+  Platform platform{.is_gpu = true, .architecture = target.architecture};
+  std::error_code absent;
+  const std::string name = std::filesystem::weakly_canonical(target.toolkit.nvrtc, absent).filename();
+  const std::vector<std::string_view> parts = split(name, '.');
+  const auto number = [&](std::size_t index, int& value) {
+    if (index < parts.size()) std::from_chars(parts[index].begin(), parts[index].end(), value);
+  };
+  number(2, platform.cuda_major);
+  number(3, platform.cuda_minor);
+  return platform;
+}
+
 std::filesystem::path compile_as(Form form, const Host& host, const Target& target, const KernelFile& kernel,
                                  const Signature& signature, Element dtype, bool with_report = false) {
-  const std::string source = fmt::format(
-      "{}{}{}{}{}{}{}{}\n{}", prelude(),
-      narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
-      kernel.launches.empty() ? "" : fmt::format("typedef {} scalar_t;", cuda_type_of(dtype)),
-      with_report ? kNamelessAssert : "",
-      form == Form::function ? kKernelsAsFunctions : kArgumentPacker, definitions(kernel),
-      line_directive(1, kernel.name), kernel.source, entries(kernel, signature, dtype, form));
+  const DeviceCode code(kernel, platform_of(target));
+  const std::string source =
+      fmt::format("{}{}{}{}{}{}{}{}\n{}", prelude(),
+                  narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
+                  kernel.launches.empty() ? "" : fmt::format("typedef {} scalar_t;", cuda_type_of(dtype)),
+                  with_report ? kNamelessAssert : "",
+                  form == Form::function ? kKernelsAsFunctions : kArgumentPacker, definitions(kernel),
+                  line_directive(1, kernel.name), code.text(), entries(kernel, signature, dtype, form));
   std::vector<std::string> options = compiler_options(target, kernel);
   if (with_report) options.emplace_back(kReportOption);
   if (form == Form::as_written) {
     for (const Launch& launch : kernel.launches)
       options.push_back(fmt::format("{}&{}", kNameOption, launch.callee));
   }
-  return compile_source(host, target, source, options, content_hash(kernel));
+  try {
+    return compile_source(host, target, source, options, content_hash(kernel));
+  } catch (const CompileError& error) {
+    throw CompileError(code.explain(error.what()));
+  }
 }
 
 }  // namespace
@@ -251,7 +264,8 @@ std::filesystem::path compile_as_written(const Host& host, const Target& target,
 }
 
 std::filesystem::path compile_with_report(Form form, const Host& host, const Target& target,
-                                          const KernelFile& kernel, const Signature& signature, Element dtype) {
+                                          const KernelFile& kernel, const Signature& signature,
+                                          Element dtype) {
   return compile_as(form, host, target, kernel, signature, dtype, true);
 }
 

@@ -107,8 +107,36 @@ using cuda::std::enable_if, cuda::std::enable_if_t, cuda::std::decay_t, cuda::st
 using cuda::std::remove_cv_t, cuda::std::remove_const_t, cuda::std::remove_pointer_t, cuda::std::remove_reference_t;
 using cuda::std::is_floating_point, cuda::std::is_floating_point_v, cuda::std::is_integral, cuda::std::is_integral_v;
 using cuda::std::is_arithmetic_v, cuda::std::is_signed_v, cuda::std::is_unsigned_v, cuda::std::make_unsigned_t;
+using cuda::std::is_convertible_v, cuda::std::is_pointer_v, cuda::std::make_signed_t, cuda::std::void_t;
 using cuda::std::integral_constant, cuda::std::bool_constant, cuda::std::true_type, cuda::std::false_type;
 }
+)cuda";
+
+constexpr const char* kUtility = R"cuda(#pragma once
+namespace std {
+template <class T, T... I> struct integer_sequence { static constexpr size_t size() { return sizeof...(I); } };
+template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
+template <size_t N, size_t... I> struct grite_count : grite_count<N - 1, N - 1, I...> {};
+template <size_t... I> struct grite_count<0, I...> { using type = index_sequence<I...>; };
+template <size_t N> using make_index_sequence = typename grite_count<N>::type;
+template <class T> struct grite_bare { using type = T; };
+template <class T> struct grite_bare<T&> { using type = T; };
+template <class T> constexpr typename grite_bare<T>::type&& move(T&& x) { return (typename grite_bare<T>::type&&)x; }
+template <class T> constexpr T&& forward(typename grite_bare<T>::type& x) { return (T&&)x; }
+template <class T> T&& declval();
+template <class A, class B> struct pair { A first; B second; };
+template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) { return {a, b}; }
+}
+)cuda";
+
+constexpr const char* kArray = R"cuda(#pragma once
+#include <cuda/std/array>
+namespace std { using cuda::std::array; }
+)cuda";
+
+constexpr const char* kTuple = R"cuda(#pragma once
+#include <cuda/std/tuple>
+namespace std { using cuda::std::tuple, cuda::std::make_tuple, cuda::std::tie, cuda::std::get; }
 )cuda";
 
 }  // namespace
@@ -118,7 +146,11 @@ const char* prelude() {
 }
 
 std::vector<StubHeader> stub_headers() {
-  std::vector<StubHeader> stubs{{"limits", kLimits}, {"type_traits", kTypeTraits}};
+  std::vector<StubHeader> stubs{{"limits", kLimits},
+                                {"type_traits", kTypeTraits},
+                                {"utility", kUtility},
+                                {"array", kArray},
+                                {"tuple", kTuple}};
   for (const char* name : {"cuda.h",
                            "cuda_runtime.h",
                            "cuda_runtime_api.h",
@@ -148,7 +180,6 @@ std::vector<StubHeader> stub_headers() {
                            "cstring",
                            "algorithm",
                            "iostream",
-                           "utility",
                            "vector"})
     stubs.push_back({name, ""});
   return stubs;

@@ -60,7 +60,7 @@ void Session::run(std::span<const Case> cases) {
     } catch (const CompileError& error) {
       verdict.failure = {.fault = Fault::compile_error,
                          .message = error.what(),
-                         .line = first_error_line(error.what(), harness_.kernel().name),
+                         .line = first_error_line(error.what(), harness_.kernel().code_name()),
                          .backend = verdict.backend};
     }
   }
