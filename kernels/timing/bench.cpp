@@ -134,6 +134,16 @@ Bench::Bench(const Host& host) : state_(std::make_unique<State>(host)) {}
 
 Bench::~Bench() = default;
 
+void Bench::compile_ahead(const Harness& harness, Element dtype) {
+  Timing timing;
+  Entrant entrant{&harness.kernel(), &timing};
+  try {
+    compile_entrant(state_->link, harness, dtype, entrant);
+  } catch (const CompileError&) {
+    return;
+  }
+}
+
 Measurement Bench::measure(std::span<const KernelFile* const> kernels, const TimingOptions& options) {
   const KernelFile& first = *kernels.front();
   state_->use_op(

@@ -12,6 +12,8 @@
 
 namespace grite::kernels {
 
+class Harness;
+
 struct TimingEffort {
   /// Between the two, rounds go on until each kernel has had this much of the card's time on average.
   std::uint32_t least_rounds = kLeastSamples + 3;
@@ -88,6 +90,9 @@ class Bench {
   /// All of `kernels`, one at least, are taken to compute the first's op. Throws Error: environment, or bad
   /// input if the first is a baseline and has a fault at every shape.
   Measurement measure(std::span<const KernelFile* const> kernels, const TimingOptions& options);
+
+  /// Fills the cache for a later `measure`, which reports a compile error. Any thread may call this one.
+  void compile_ahead(const Harness& harness, Element dtype);
 
  private:
   struct State;

@@ -17,7 +17,7 @@ Workload::Workload(const Op& op, Case test, const std::vector<std::size_t>& rows
     // A power of two, for the sake of the op's own requirements.
     constexpr std::int64_t kReferenceWork = 1 << 18;
     const std::int64_t row_work = std::max<std::int64_t>(op.work.evaluate(bind_dims(op, distinct.sizes)), 1);
-    for (count = 4; count * row_work < kReferenceWork;) count *= 2;
+    for (count = kLeastDistinctRows; count * row_work < kReferenceWork;) count *= 2;
     distinct.sizes[rows.back()] = count;
   }
   const std::vector<std::vector<double>> inputs = make_inputs(op, distinct);

@@ -10,6 +10,8 @@
 
 namespace grite::kernels {
 
+constexpr std::int32_t kLeastDistinctRows = 4;
+
 /// A large case whose reference is cheap: its rows are drawn at random from a few distinct ones.
 class Workload {
  public:
