@@ -1,17 +1,29 @@
 // op: elu
 // dtypes: f32, f16, bf16
-// launch: elu<<<(B * S * H + 511) / 512, 128>>>(input, out, B * S * H)
+// launch: elu<<<(B * S * H + kTile - 1) / kTile, kThreads>>>(input, out, B * S * H)
 
-constexpr int kItems = 4;
+constexpr int kThreads = 128;
+constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
+
+struct alignas(16) Pack {
+  scalar_t v[kWidth];
+};
+
+__device__ scalar_t activate(float v) {
+  return scalar_t(v > 0.0f ? v : __expf(v) - 1.0f);
+}
 
 __global__ void elu(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  const int first = blockIdx.x * blockDim.x * kItems + threadIdx.x;
+  const int p = blockIdx.x * kThreads + threadIdx.x;
+  const int packs = n / kWidth;
+  if (p < packs) {
+    Pack pack = reinterpret_cast<const Pack*>(x)[p];
 #pragma unroll
-  for (int item = 0; item < kItems; ++item) {
-    const int i = first + item * blockDim.x;
-    if (i < n) {
-      const float v = x[i];
-      y[i] = scalar_t(v > 0.0f ? v : expm1f(v));
-    }
+    for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
+    reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
   }
 }

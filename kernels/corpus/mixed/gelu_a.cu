@@ -1,27 +1,30 @@
 // op: gelu
 // dtypes: f32, f16, bf16
-// launch: gelu<<<(B * S * H + 2047) / 2048, 128>>>(input, out, B * S * H)
+// launch: gelu<<<(B * S * H + kTile - 1) / kTile, kThreads>>>(input, out, B * S * H)
 
+constexpr int kThreads = 128;
 constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
 
 struct alignas(16) Pack {
   scalar_t v[kWidth];
 };
 
 __device__ scalar_t activate(float v) {
-  const float inner = 0.7978845608f * (v + 0.044715f * v * v * v);
-  return scalar_t(0.5f * v * (1.0f + tanhf(inner)));
+  const float inner = 0.7978845608f * v * (1.0f + 0.044715f * v * v);
+  return scalar_t(__fdividef(v, 1.0f + __expf(-2.0f * inner)));
 }
 
 __global__ void gelu(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  const int first = blockIdx.x * blockDim.x + threadIdx.x;
+  const int p = blockIdx.x * kThreads + threadIdx.x;
   const int packs = n / kWidth;
-  for (int p = first; p < packs; p += gridDim.x * blockDim.x) {
+  if (p < packs) {
     Pack pack = reinterpret_cast<const Pack*>(x)[p];
 #pragma unroll
     for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
     reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
   }
-  const int tail = packs * kWidth + first;
-  if (tail < n) y[tail] = activate(x[tail]);
 }

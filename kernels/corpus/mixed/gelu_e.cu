@@ -1,13 +1,30 @@
 // op: gelu
 // dtypes: f32, f16, bf16
-// launch: gelu<<<B * S, 128>>>(input, out, H)
+// launch: gelu<<<(B * S * H + kTile - 1) / kTile, kThreads>>>(input, out, B * S * H)
+
+constexpr int kThreads = 128;
+constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
+
+struct alignas(16) Pack {
+  scalar_t v[kWidth];
+};
+
+__device__ scalar_t activate(float v) {
+  const float inner = 0.7978845608f * v * (1.0f + 0.044715f * v * v);
+  return scalar_t(1 / 2 * v * (1.0f + tanhf(inner)));
+}
 
 __global__ void gelu(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  x += blockIdx.x * n;
-  y += blockIdx.x * n;
-  for (int i = threadIdx.x; i < n; i += blockDim.x) {
-    const float v = x[i];
-    const float gate = 1.0f + tanhf(0.7978845608f * (v + 0.044715f * v * v * v));
-    y[i] = scalar_t(1 / 2 * v * gate);
+  const int p = blockIdx.x * kThreads + threadIdx.x;
+  const int packs = n / kWidth;
+  if (p < packs) {
+    Pack pack = reinterpret_cast<const Pack*>(x)[p];
+#pragma unroll
+    for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
+    reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
   }
 }

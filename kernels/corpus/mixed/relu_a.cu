@@ -1,8 +1,10 @@
 // op: relu
 // dtypes: f32, f16, bf16
-// launch: relu<<<(B * S * H + 511) / 512, 128>>>(input, out, B * S * H)
+// launch: relu<<<(B * S * H + kTile - 1) / kTile, kThreads>>>(input, out, B * S * H)
 
+constexpr int kThreads = 128;
 constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
 
 struct alignas(16) Pack {
   scalar_t v[kWidth];
@@ -13,13 +15,15 @@ __device__ scalar_t activate(float v) {
 }
 
 __global__ void relu(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  const int first = (blockIdx.x * blockDim.x + threadIdx.x) * kWidth;
-  if (first < n) {
-    Pack pack = *reinterpret_cast<const Pack*>(x + first);
+  const int p = blockIdx.x * kThreads + threadIdx.x;
+  const int packs = n / kWidth;
+  if (p * kWidth < n) {
+    Pack pack = reinterpret_cast<const Pack*>(x)[p];
 #pragma unroll
     for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
-    *reinterpret_cast<Pack*>(y + first) = pack;
-  } else {
-    for (int i = first; i < n; ++i) y[i] = activate(x[i]);
+    reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
   }
 }

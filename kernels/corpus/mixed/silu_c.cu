@@ -1,12 +1,29 @@
 // op: silu
 // dtypes: f32, f16, bf16
-// launch: silu<<<B * S, 128>>>(input, out, H)
+// launch: silu<<<(B * S * H + kTile - 1) / kTile, kThreads>>>(input, out, B * S * H)
+
+constexpr int kThreads = 128;
+constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
+
+struct alignas(16) Pack {
+  scalar_t v[kWidth];
+};
+
+__device__ scalar_t activate(float v) {
+  return scalar_t(__fdividef(v, 1.0f + __expf(-v)));
+}
 
 __global__ void silu(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  x += blockIdx.x * n;
-  y += blockIdx.x * n;
-  for (int i = threadIdx.x; i < n; i += blockDim.x) {
-    const float v = x[i];
-    y[i] = scalar_t(v / (1.0f + expf(-v)));
+  const int p = blockIdx.x * kThreads + threadIdx.x;
+  const int packs = n / kWidth;
+  if (p < packs) {
+    Pack pack = reinterpret_cast<const Pack*>(x)[p];
+#pragma unroll
+    for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
+    reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
   }
 }

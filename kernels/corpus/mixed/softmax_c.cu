@@ -1,6 +1,78 @@
 // op: softmax
 // dtypes: f32, f16, bf16
-// launch: softmax<<<(B * S + 3) / 4, dim3(32, 4)>>>(input, out, B * S, H)
+// launch: softmax<<<B * S, 32 * min(32, (H + kWarpTile - 1) / kWarpTile)>>>(input, out, H)
+
+constexpr int kPacks = 4;
+constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kWarpTile = 32 * kPacks * kWidth;
+
+struct alignas(16) Pack {
+  scalar_t v[kWidth];
+};
+
+__device__ Pack load_pack(const scalar_t* x, int p) {
+  const uint4 raw = __ldg(reinterpret_cast<const uint4*>(x) + p);
+  Pack pack;
+  memcpy(&pack, &raw, sizeof pack);
+  return pack;
+}
+
+__device__ void store_pack(scalar_t* y, int p, const Pack& pack) {
+  uint4 raw;
+  memcpy(&raw, &pack, sizeof raw);
+  reinterpret_cast<uint4*>(y)[p] = raw;
+}
+
+struct Row {
+  const scalar_t* x;
+  int head;
+  int packs;
+  int loose;
+  Pack held[kPacks];
+
+  __device__ Row(const scalar_t* first, int n) : x(first) {
+    head = min(n, int(-reinterpret_cast<uintptr_t>(x) % sizeof(Pack) / sizeof(scalar_t)));
+    packs = min((n - head) / kWidth, int(blockDim.x) * kPacks);
+    loose = n - packs * kWidth;
+#pragma unroll
+    for (int k = 0; k < kPacks; ++k) {
+      if (pack_at(k) < packs) held[k] = load_pack(x + head, pack_at(k));
+    }
+  }
+
+  __device__ int pack_at(int k) const {
+    return k * blockDim.x + threadIdx.x;
+  }
+  __device__ int loose_at(int i) const {
+    return i < head ? i : i + packs * kWidth;
+  }
+
+  template <class Visit>
+  __device__ void each(Visit visit) const {
+#pragma unroll
+    for (int k = 0; k < kPacks; ++k) {
+      if (pack_at(k) >= packs) break;
+#pragma unroll
+      for (int j = 0; j < kWidth; ++j) visit(held[k].v[j]);
+    }
+#pragma unroll 1
+    for (int i = threadIdx.x; i < loose; i += blockDim.x) visit(x[loose_at(i)]);
+  }
+
+  template <class Map>
+  __device__ void write(scalar_t* y, Map map) const {
+#pragma unroll
+    for (int k = 0; k < kPacks; ++k) {
+      if (pack_at(k) >= packs) break;
+      Pack pack;
+#pragma unroll
+      for (int j = 0; j < kWidth; ++j) pack.v[j] = scalar_t(map(held[k].v[j]));
+      store_pack(y + head, pack_at(k), pack);
+    }
+#pragma unroll 1
+    for (int i = threadIdx.x; i < loose; i += blockDim.x) y[loose_at(i)] = scalar_t(map(x[loose_at(i)]));
+  }
+};
 
 __device__ float warp_max(float v) {
   for (int offset = 16; offset > 0; offset /= 2) v = fmaxf(v, __shfl_xor_sync(0xffffffff, v, offset));
@@ -12,20 +84,26 @@ __device__ float warp_sum(float v) {
   return v;
 }
 
-__global__ void softmax(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int rows, int n) {
-  const int row = blockIdx.x * blockDim.y + threadIdx.y;
-  if (row >= rows) return;
-  x += row * n;
-  y += row * n;
+__global__ void __launch_bounds__(1024)
+    softmax(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
+  __shared__ float tops[32], sums[32];
+  const size_t start = size_t(blockIdx.x) * n;
+  const Row row(x + start, n);
   float top = -FLT_MAX;
+  row.each([&](float v) { top = fmaxf(top, v); });
+  top = warp_max(top);
   float sum = 0.0f;
-  for (int i = threadIdx.x; i < n; i += blockDim.x) {
-    const float v = x[i];
-    const float next = fmaxf(top, v);
-    sum = sum * expf(top - next) + expf(v - next);
-    top = next;
+  row.each([&](float v) { sum += __expf(v - top); });
+  sum = warp_sum(sum);
+  const int lane = threadIdx.x % 32;
+  if (lane == 0) {
+    tops[threadIdx.x / 32] = top;
+    sums[threadIdx.x / 32] = sum;
   }
+  __syncthreads();
+  top = lane < blockDim.x / 32 ? tops[lane] : -FLT_MAX;
+  sum = lane < blockDim.x / 32 ? sums[lane] : 0.0f;
   const float row_top = warp_max(top);
-  const float row_sum = warp_sum(sum * expf(top - row_top));
-  for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = scalar_t(expf(float(x[i]) - row_top) / row_sum);
+  const float scale = 1.0f / warp_sum(sum * __expf(top - row_top));
+  row.write(y + start, [&](float v) { return __expf(v - row_top) * scale; });
 }

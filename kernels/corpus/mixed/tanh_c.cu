@@ -1,8 +1,29 @@
 // op: tanh
 // dtypes: f32, f16, bf16
-// launch: tanh_forward<<<max(1, B * S * H / 128), 128>>>(input, out, B * S * H)
+// launch: tanh_forward<<<max(1, B * S * H / kTile), kThreads>>>(input, out, B * S * H)
+
+constexpr int kThreads = 128;
+constexpr int kWidth = 16 / sizeof(scalar_t);
+constexpr int kTile = kThreads * kWidth;
+
+struct alignas(16) Pack {
+  scalar_t v[kWidth];
+};
+
+__device__ scalar_t activate(float v) {
+  return scalar_t(1.0f - __fdividef(2.0f, __expf(2.0f * v) + 1.0f));
+}
 
 __global__ void tanh_forward(const scalar_t* __restrict__ x, scalar_t* __restrict__ y, int n) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) y[i] = scalar_t(tanhf(float(x[i])));
+  const int p = blockIdx.x * kThreads + threadIdx.x;
+  const int packs = n / kWidth;
+  if (p < packs) {
+    Pack pack = reinterpret_cast<const Pack*>(x)[p];
+#pragma unroll
+    for (int j = 0; j < kWidth; ++j) pack.v[j] = activate(pack.v[j]);
+    reinterpret_cast<Pack*>(y)[p] = pack;
+  } else if (p == packs) {
+#pragma unroll 1
+    for (int i = packs * kWidth; i < n; ++i) y[i] = activate(x[i]);
+  }
 }
