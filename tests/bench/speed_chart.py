@@ -3,8 +3,8 @@
 import csv
 import sys
 
-import matplotlib  # type: ignore[import]
-from matplotlib.figure import Figure  # type: ignore[import]
+import matplotlib
+from matplotlib.figure import Figure
 
 TARGET_PERCENT = 85
 SERIES = (("grite's corpus", "share", -0.2, "#0072b2"), ("PyTorch", "torch_share", 0.2, "#e69f00"))

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch  # type: ignore[import]
-from torch.nn import functional  # type: ignore[import]
+import torch
+from torch.nn import functional
 
 ROWS, WIDTH = 8192, 4096
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
