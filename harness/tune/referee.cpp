@@ -7,13 +7,13 @@
 namespace grite::harness {
 namespace {
 
-kernels::Estimate speedup_of(const kernels::Measurement& measured, std::size_t index) {
+kernels::Estimate speedup_of(const kernels::Timetable& measured, std::size_t index) {
   return kernels::estimate_speedup(measured.timings[0].samples, measured.timings[index].samples);
 }
 
 }  // namespace
 
-Contest read_contest(const kernels::Measurement& measured, std::size_t index, double least_speedup) {
+Contest read_contest(const kernels::Timetable& measured, std::size_t index, double least_speedup) {
   const kernels::Timing& before = measured.timings.at(0);
   const kernels::Timing& after = measured.timings.at(index);
   const std::string place =
@@ -54,7 +54,7 @@ Contest hold_contest(kernels::Bench& bench, const kernels::KernelFile& incumbent
   // A search that asks for more of a gain also allows less of a loss, so that its winners win again.
   const double most_slowdown = kLeastSpeedup * kLeastSpeedup / least_speedup;
   for (std::size_t i = 1; i < incumbent.dtypes.size() && result.won; ++i) {
-    const kernels::Measurement other = measure(incumbent.dtypes[i]);
+    const kernels::Timetable other = measure(incumbent.dtypes[i]);
     if (other.timings[1].fault.empty() && speedup_of(other, 1).high * most_slowdown >= 1) continue;
     result.won = false;
     result.summary +=

@@ -12,7 +12,7 @@ constexpr double kLeastSpeedup = 1.02;
 
 /// How kernel `index` of `measured` did beside the first. It has won if the whole interval of its speed-up is
 /// over 1, and the median at least `least_speedup`.
-Contest read_contest(const kernels::Measurement& measured, std::size_t index,
+Contest read_contest(const kernels::Timetable& measured, std::size_t index,
                      double least_speedup = kLeastSpeedup);
 
 /// `contest`, on a bench that is awake.

@@ -130,7 +130,7 @@ class Tuner {
     std::vector<const kernels::KernelFile*> field{&best_};
     for (const TunedVariant& variant : batch) field.push_back(&variant.kernel);
     const kernels::VerifyOptions& verify = options_.verify;
-    const kernels::Measurement measured = bench_.measure(
+    const kernels::Timetable measured = bench_.measure(
         field, {.op = verify.op, .seed = verify.seed, .effort = kFirstLook, .threads = verify.threads});
     std::multimap<double, const TunedVariant*> quicker;
     for (std::size_t i = 0; i < batch.size(); ++i) {

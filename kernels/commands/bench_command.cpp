@@ -157,11 +157,11 @@ class BenchRun {
       names.push_back(contender->name);
     }
     if (kernels.empty()) return;
-    const Measurement measured = bench.measure(kernels, {.op = options_.op,
-                                                         .dtype = dtype,
-                                                         .sizes = group.front()->shape,
-                                                         .seed = options_.seed,
-                                                         .first_is_baseline = false});
+    const Timetable measured = bench.measure(kernels, {.op = options_.op,
+                                                       .dtype = dtype,
+                                                       .sizes = group.front()->shape,
+                                                       .seed = options_.seed,
+                                                       .first_is_baseline = false});
     for (Json& timing : encode_timings(measured, names)) timings.push_back(std::move(timing));
   }
 

@@ -19,7 +19,7 @@ bool has_time(const Json& timing) {
   return timing.at("verdict") == "pass";
 }
 
-Json encode_time(const Measurement& measured, const Timing& timing, const Timing& first) {
+Json encode_time(const Timetable& measured, const Timing& timing, const Timing& first) {
   const double seconds = timing.microseconds.median * 1e-6;
   const auto speedup = estimate_speedup(first.samples, timing.samples);
   return {{"microseconds", timing.microseconds.median},
@@ -67,7 +67,7 @@ void render_time(const Json& timing, bool is_first, Page& page) {
 
 }  // namespace
 
-Json encode_timings(const Measurement& measured, std::span<const std::string> files) {
+Json encode_timings(const Timetable& measured, std::span<const std::string> files) {
   const auto first = std::ranges::find(measured.timings, "", &Timing::fault);
   Json timings = Json::array();
   for (std::size_t i = 0; i < files.size(); ++i) {

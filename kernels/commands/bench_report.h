@@ -11,7 +11,7 @@
 namespace grite::kernels {
 
 /// One object for each of the timings, which are those of `files`. Speed-ups are over the first with a time.
-Json encode_timings(const Measurement& measured, std::span<const std::string> files);
+Json encode_timings(const Timetable& measured, std::span<const std::string> files);
 
 /// These take an array of such objects.
 std::string timings_csv(const Json& timings);

@@ -38,7 +38,7 @@ void prepare_entrant(gpu::GpuLink& link, const Harness& harness, const Case& tes
   compile_entrant(link, harness, test.dtype, entrant);
 }
 
-void summarise(Measurement& result) {
+void summarise(Timetable& result) {
   for (Timing& timing : result.timings) {
     if (!timing.fault.empty()) continue;
     timing.microseconds = estimate_median(timing.samples);
@@ -105,9 +105,9 @@ struct Bench::State {
     for (const Entrant& entrant : entrants) entrant.timing->fault = trap->message;
   }
 
-  Measurement measure_at(std::span<const KernelFile* const> kernels, const Case& test,
-                         const TimingOptions& options) {
-    Measurement result{.op = op->name, .device = link.card().name.data(), .dtype = test.dtype};
+  Timetable measure_at(std::span<const KernelFile* const> kernels, const Case& test,
+                       const TimingOptions& options) {
+    Timetable result{.op = op->name, .device = link.card().name.data(), .dtype = test.dtype};
     result.timings.resize(kernels.size());
     std::vector<Entrant> entrants(kernels.size());
     sweep(kernels.size(), options.threads > 0 ? options.threads : core_count(), [&](std::size_t i) {
@@ -144,7 +144,7 @@ void Bench::compile_ahead(const Harness& harness, Element dtype) {
   }
 }
 
-Measurement Bench::measure(std::span<const KernelFile* const> kernels, const TimingOptions& options) {
+Timetable Bench::measure(std::span<const KernelFile* const> kernels, const TimingOptions& options) {
   const KernelFile& first = *kernels.front();
   state_->use_op(
       load_op(options.op.empty() ? first.op : options.op, first.path.parent_path(), state_->link.host()));
@@ -153,7 +153,7 @@ Measurement Bench::measure(std::span<const KernelFile* const> kernels, const Tim
   for (const Shape& shape :
        options.sizes.empty() ? large_shapes(harness, state_->rows) : std::vector<Shape>{options.sizes}) {
     const Case test{options.dtype.value_or(first.dtypes.at(0)), shape, "normal", options.seed};
-    Measurement result = state_->measure_at(kernels, test, options);
+    Timetable result = state_->measure_at(kernels, test, options);
     result.shape = harness.describe(shape);
     if (result.timings[0].fault.empty() || !options.first_is_baseline) {
       summarise(result);

@@ -65,7 +65,7 @@ struct Timing {
   double arithmetic_share = 0;
 };
 
-struct Measurement {
+struct Timetable {
   std::string op;
   std::string device;
   Element dtype = Element::f32;
@@ -89,7 +89,7 @@ class Bench {
 
   /// All of `kernels`, one at least, are taken to compute the first's op. Throws Error: environment, or bad
   /// input if the first is a baseline and has a fault at every shape.
-  Measurement measure(std::span<const KernelFile* const> kernels, const TimingOptions& options);
+  Timetable measure(std::span<const KernelFile* const> kernels, const TimingOptions& options);
 
   /// Fills the cache for a later `measure`, which reports a compile error. Any thread may call this one.
   void compile_ahead(const Harness& harness, Element dtype);

@@ -92,7 +92,7 @@ TEST(Variants, SkipWhatWasTriedAndFollowPastPairs) {
 
 TEST(Referee, AWinIsBeyondNoiseAndTwoPercentAndRight) {
   const auto wins = [](std::vector<double> samples, const std::string& fault = {}) {
-    kernels::Measurement measured;
+    kernels::Timetable measured;
     measured.timings = {{.samples = std::vector<double>(8, 100)},
                         {.fault = fault, .samples = std::move(samples)}};
     return read_contest(measured, 1).won;

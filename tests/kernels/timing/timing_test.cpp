@@ -108,7 +108,7 @@ TEST_F(Timed, OnlyKernelsThatAreRightAtTheLargeShapeGetATime) {
   std::vector<const KernelFile*> field;
   field.reserve(files.size());
   for (const KernelFile& file : files) field.push_back(&file);
-  const Measurement measured = Bench(host).measure(field, {});
+  const Timetable measured = Bench(host).measure(field, {});
   const std::vector<Timing>& timings = measured.timings;
   EXPECT_EQ(measured.shape, "B=8, S=1024, H=4096");
   EXPECT_TRUE(timings[0].as_written);
