@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "grite/base/text.h"
 #include "grite/commands/completion.h"
@@ -19,6 +20,8 @@ namespace {
 constexpr std::size_t kHelpWidth = 96;
 constexpr std::size_t kMostListed = 30;
 constexpr std::size_t kLeastNameWidth = 19;
+/// A longer one has a line to itself.
+constexpr std::size_t kWidestSpelling = 64;
 
 std::string wrapped(std::string_view text) {
   std::string result;
@@ -35,10 +38,16 @@ std::string wrapped(std::string_view text) {
 std::string parameter_list(std::string_view title, const std::vector<Parameter>& parameters) {
   if (parameters.empty()) return "";
   std::size_t width = 0;
-  for (const Parameter& parameter : parameters) width = std::max(width, spelling(parameter).size());
+  for (const Parameter& parameter : parameters) {
+    if (const std::size_t size = spelling(parameter).size(); size <= kWidestSpelling)
+      width = std::max(width, size);
+  }
   std::string text = fmt::format("\n{}:\n", title);
-  for (const Parameter& parameter : parameters)
-    text += fmt::format("  {:{}}  {}\n", spelling(parameter), width, parameter.help);
+  for (const Parameter& parameter : parameters) {
+    std::string left = spelling(parameter);
+    if (left.size() > width) text += "  " + std::exchange(left, "") + '\n';
+    text += fmt::format("  {:{}}  {}\n", left, width, parameter.help);
+  }
   return text;
 }
 

@@ -40,6 +40,10 @@ constexpr std::array<Pen, 7> kPens = {{{"#d55e00", "none"},
                                        {"#56b4e9", "4 4"},
                                        {"#444444", "1 4"}}};
 
+/// Bars have no dashes, so neighbours differ more in colour, and the light ones that show a whisker come
+/// first.
+constexpr std::array<std::size_t, kPens.size()> kBarPens{1, 5, 2, 4, 0, 3, 6};
+
 std::string xml_text(std::string_view raw) {
   std::string text;
   for (const char c : printable(raw))
@@ -148,13 +152,16 @@ std::string draw_line(Chart::Line line, const Pen& pen, const Axis& x, const Axi
 
 class Legend {
  public:
+  explicit Legend(bool of_bars = false) : of_bars_(of_bars) {}
+
   const Pen& pen(const std::string& name) {
     if (std::ranges::find(names_, name) == names_.end()) names_.push_back(name);
-    return kPens[(std::ranges::find(names_, name) - names_.begin()) % kPens.size()];
+    const std::size_t turn = (std::ranges::find(names_, name) - names_.begin()) % kPens.size();
+    return kPens[of_bars_ ? kBarPens[turn] : turn];
   }
 
   /// Starts at `bottom`, and moves that down past its rows.
-  std::string draw(double width, double& bottom, bool as_bars = false) {
+  std::string draw(double width, double& bottom) {
     std::string svg;
     double left = width;
     for (const std::string& name : names_) {
@@ -163,8 +170,8 @@ class Legend {
         left = kPlotLeft;
         bottom += kLegendRow;
       }
-      svg += as_bars ? block(left, bottom - 20, 30, pen(name))
-                     : stroke(fmt::format("M{} {}h30", left, bottom - 14), pen(name));
+      svg += of_bars_ ? block(left, bottom - 20, 30, pen(name))
+                      : stroke(fmt::format("M{} {}h30", left, bottom - 14), pen(name));
       svg += label_at(left + 36, bottom - 10, name, "text-anchor='start'");
       left += room;
     }
@@ -172,6 +179,7 @@ class Legend {
   }
 
  private:
+  bool of_bars_;
   std::vector<std::string> names_;
 };
 
@@ -262,7 +270,7 @@ std::string svg_of_bars(const std::vector<BarChart>& charts) {
   }
   const double left = std::max(kPlotLeft, 16 + kLetterWidth * static_cast<double>(letters));
   const double panel = left + kBarsWidth + kValueRoom;
-  Legend legend;
+  Legend legend(true);
   std::string body;
   double row_top = 0;
   double bottom = 0;
@@ -274,7 +282,7 @@ std::string svg_of_bars(const std::vector<BarChart>& charts) {
     bottom = std::max(bottom, row_top + height);
   }
   const double width = charts.size() > 1 ? 2 * panel : panel;
-  body += legend.draw(width, bottom, true);
+  body += legend.draw(width, bottom);
   return picture(width, bottom, body);
 }
 

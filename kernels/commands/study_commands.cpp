@@ -88,9 +88,10 @@ Json failure_note(const Context& context, const Subject& subject, const Failure&
           {"replay", failure.test.empty() ? Json() : Json(replay_command(context, subject.file, failure))}};
 }
 
-/// What the full oracle, or else the derived bound, holds against a kernel.
+/// What the full oracle, or else a fault or the derived bound, holds against a kernel.
 std::optional<Failure> evidence_against(const KernelRuns& runs, std::uint64_t seed) {
   if (runs.verdict && runs.verdict->failure) return runs.verdict->failure;
+  if (!runs.left_out.empty()) return runs.left_out.begin()->second;
   for (const auto& [draw, cases] : runs.cases) {
     for (const MeasuredCase& one : cases) {
       if (draw.seed != seed || one.measured.is_within_bounds) continue;
