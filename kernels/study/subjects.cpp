@@ -7,6 +7,7 @@
 #include <set>
 
 #include "grite/base/json_fwd.h"
+#include "grite/base/text.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels {
@@ -96,11 +97,12 @@ class Manifests {
   }
 
  private:
-  /// Many tools have a manifest.json, and those without the word are left alone.
+  /// Many tools have a manifest.json, and those without the word are left alone. An empty one is an error.
   void read(const fs::path& path) {
     try {
-      if (!is_file(path) || decode_source(read_source(path, path), path).find("kernels") == std::string::npos)
-        return;
+      if (!is_file(path)) return;
+      const std::string text = decode_source(read_source(path, path), path);
+      if (!trim(text).empty() && text.find("kernels") == std::string::npos) return;
     } catch (const Error&) {
       return;
     }

@@ -97,7 +97,7 @@ TEST_F(KernelStudy, RefusesWhatItCannotUseBeforeItRunsAnything) {
   EXPECT_THAT(study({"tolerance", "good"}), Exits(Exit::bad_input));
   EXPECT_THAT(study({"tolerances"}), Exits(Exit::bad_input));
   EXPECT_THAT(study({"--correct", "good", "--wrong", "good"}), Exits(Exit::bad_input));
-  for (const char* manifest : {R"({"kernels": [)", R"({"kernels": [{"file": "sound.cu"}]})",
+  for (const char* manifest : {"", R"({"kernels": [)", R"({"kernels": [{"file": "sound.cu"}]})",
                                R"({"kernels": [{"file": "sound.cu", "verdict": "fine"}]})"}) {
     write_file(folder / "good/manifest.json", manifest);
     const Reply reply = study({"good"});
