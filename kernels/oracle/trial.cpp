@@ -148,8 +148,8 @@ class Trial {
     failure.fault = Fault::unwritten_output;
     failure.message = fmt::format(
         "{} is read before it is written: the result is right only if it starts at zero. "
-        "Write it first, or name it in a `// zeroed:` line",
-        buffer);
+        "Write it first, or {}",
+        buffer, harness_.kernel().python ? "allocate it with `zeros`" : "name it in a `// zeroed:` line");
   }
 
   std::optional<Failure> modified_input(const Execution& execution) const {

@@ -15,11 +15,18 @@ constexpr const char* kCorpusMeta = R"({"name": "anything", "reference": "relu_t
   "op_schema": {"name": "elementwise"}, "input_names": ["values"], "dtypes": ["float32", "float16"],
   "tolerances": {"float32": 1e9, "float16": 1e9}})";
 
+/// Empty if there is none.
+std::string python_with_numpy() {
+  const char* script = R"(for python in /usr/bin/python3 python3; do
+    $python -c 'import sys, importlib.util as u; u.find_spec("numpy").name; print(end=sys.executable)' && break
+  done)";
+  return run({.argv = {"sh", "-c", script}, .directory = "/"}).out;
+}
+
 class PythonKernel : public testing::Test {
  protected:
   void SetUp() override {
-    static const Reply probe = verify(kRelu, "", {"--cases", "3"});
-    if (probe.exit == static_cast<int>(Exit::environment)) GTEST_SKIP() << probe.error.at("message");
+    if (python.empty()) GTEST_SKIP() << "there is no python3 with NumPy";
   }
 
   /// A relu whose `body` starts on line 6, and has its input in `x`.
@@ -43,7 +50,9 @@ class PythonKernel : public testing::Test {
   }
 
   Scratch folder;
-  const Checkout here = Checkout(folder.path()).with("GRITE_CACHE", folder / "cache");
+  const std::string python = python_with_numpy();
+  const Checkout here =
+      Checkout(folder.path()).with("GRITE_CACHE", folder / "cache").with("GRITE_PYTHON", python);
 };
 
 TEST_F(PythonKernel, OneProcessRunsEveryCaseInEveryDtypeWhateverItPrints) {
@@ -136,6 +145,17 @@ TEST_F(PythonKernel, WhatIsMissingIsNamedAndGivesNoVerdict) {
               testing::AnyOf(HasSubstr("needs triton"), HasSubstr("needs a GPU")));
   EXPECT_THAT(lack(here.with("GRITE_PYTHON", "/bin/true").grite({"kernel", "verify", "k.py"})),
               HasSubstr("no Python"));
+}
+
+TEST_F(PythonKernel, TheSearchPassesOverAPythonWithoutNumPy) {
+  ASSERT_THAT(verify(kRelu, "", {"--cases", "3"}), Exits(0));
+  write_script(folder / "bare/bin/python3", fmt::format(R"(exec '{}' -S "$@")", python));
+  write_script(folder / "full/bin/python", fmt::format(R"(exec '{}' "$@")", python));
+  const Checkout searching = here.with("GRITE_PYTHON", "").with("VIRTUAL_ENV", folder / "bare");
+  EXPECT_THAT(searching.with("CONDA_PREFIX", folder / "full").grite({"kernel", "verify", "k.py"}), Exits(0));
+  const Reply bare = here.with("GRITE_PYTHON", "bare/bin/python3").grite({"kernel", "verify", "k.py"});
+  ASSERT_THAT(bare, Exits(Exit::environment));
+  EXPECT_THAT(bare.error.at("message").get<std::string>(), HasSubstr("needs numpy"));
 }
 
 TEST_F(PythonKernel, CorpusFoldersAreJudgedByTheirCodeAlone) {
