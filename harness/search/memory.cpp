@@ -8,6 +8,12 @@
 
 namespace grite::harness {
 
+Attempt same_code_attempt(std::vector<std::string> digests) {
+  return {.summary = "Candidates that compile to code already tried: " + std::to_string(digests.size()),
+          .tried = std::move(digests),
+          .tags = {std::string(kSameCodeTag)}};
+}
+
 std::string candidate_digest(std::string_view source) {
   std::array<std::uint8_t, 6> digest{};
   hash_into(source, digest);

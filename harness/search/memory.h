@@ -17,6 +17,12 @@ struct Memory {
   std::vector<Attempt> pairs;
 };
 
+/// On an attempt whose `tried` are candidates that compile to code that was already ruled out.
+constexpr std::string_view kSameCodeTag = "same-code";
+
+/// That attempt, for the digests of such candidates.
+Attempt same_code_attempt(std::vector<std::string> digests);
+
 /// What names a candidate in `Attempt::tried`: 12 hex digits of a hash of all its text.
 std::string candidate_digest(std::string_view source);
 

@@ -26,6 +26,8 @@ struct SearchResult {
   std::optional<std::string> source;
   /// How many candidates were run.
   std::size_t candidates = 0;
+  /// How many of those got no verdict or timing, as they compile to code that was already tried.
+  std::size_t same_code = 0;
   /// No candidate is left to try.
   bool exhausted = false;
   /// For the log: what was ruled out, and last any pair that was accepted. `file` is left empty.

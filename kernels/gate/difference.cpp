@@ -7,12 +7,14 @@
 #include <functional>
 #include <limits>
 
+#include "kernels/gate/instructions.h"
+
 namespace grite::kernels::gate {
 namespace {
 
 Change change_between(const Routine& before, const Routine& after) {
   if (before.instructions == after.instructions && before.constants == after.constants) return Change::identical;
-  return before.outline() == after.outline() ? Change::constants_only : Change::structural;
+  return without_numbers(before.instructions) == without_numbers(after.instructions) ? Change::constants_only : Change::structural;
 }
 
 Change change_between(const Tokens& before, const Tokens& after) {
@@ -48,7 +50,7 @@ Difference difference_of(const Profile& old_file, const KernelProfile& was, cons
 std::vector<const KernelProfile*> predecessors(const Profile& before, const Profile& after) {
   using Test = std::function<bool(const KernelProfile&, const KernelProfile&)>;
   const Test same_name = [](const auto& was, const auto& is) { return was.name == is.name; };
-  const Test same_code = [](const auto& was, const auto& is) { return was.code.outline() == is.code.outline(); };
+  const Test same_code = [](const auto& was, const auto& is) { return without_numbers(was.code.instructions) == without_numbers(is.code.instructions); };
   const Test any = [](const auto&, const auto&) { return true; };
   const bool in_order = after.dtype && before.kernels.size() == after.kernels.size();
   std::vector<const KernelProfile*> found(after.kernels.size());

@@ -4,23 +4,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "grite/base/error.h"
+#include "kernels/gate/instructions.h"
 
 namespace grite::kernels::gate {
 namespace {
 
-using Instruction = std::array<std::uint64_t, 2>;
-
-/// An opcode is the low 9 bits. The next 3 say which operand, if any, is an immediate.
-constexpr std::uint64_t kOpcodeMask = 0x1ff;
-constexpr std::uint64_t kNop = 0x118;
-constexpr std::uint64_t kBranch = 0x147;
-constexpr std::uint64_t kShiftAndAdd = 0x011;
-constexpr std::uint64_t kLoadConstant = 0x182;
+constexpr std::string_view kGlobals = ".nv.global";
+constexpr std::string_view kAddressTable = ".nv.constant4";
 
 std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
   if (offset > bytes.size() || size > bytes.size() - offset)
@@ -33,33 +28,6 @@ T record_at(std::string_view bytes, std::uint64_t offset) {
   T value;
   std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
   return value;
-}
-
-/// A kernel ends with a branch to itself, and then with NOPs up to its alignment.
-std::string_view without_padding(std::string_view code) {
-  const auto ends_with = [&](std::uint64_t opcode) {
-    return !code.empty() &&
-           (record_at<Instruction>(code, code.size() - sizeof(Instruction))[0] & kOpcodeMask) == opcode;
-  };
-  while (ends_with(kNop)) code.remove_suffix(sizeof(Instruction));
-  if (ends_with(kBranch)) code.remove_suffix(sizeof(Instruction));
-  return code;
-}
-
-Instruction without_numbers(Instruction bits) {
-  constexpr std::uint64_t kImmediate = ~std::uint64_t{0} << 32;
-  constexpr std::uint64_t kAddressOffset = ~std::uint64_t{0} << 40;
-  constexpr std::uint64_t kShift = std::uint64_t{0x1f} << 11;
-  constexpr std::uint64_t kScheduling = ~std::uint64_t{0} << 41;
-  const std::uint64_t opcode = bits[0] & kOpcodeMask;
-  const std::uint64_t operands = (bits[0] >> 9) & 7;
-  const bool computes = opcode < 0x118;
-  const bool moves_data = opcode >= 0x180 && opcode <= 0x1a9 && opcode != kLoadConstant;
-  if (computes && (operands == 2 || operands == 4)) bits[0] &= ~kImmediate;
-  if (moves_data) bits[0] &= ~kAddressOffset;
-  if (opcode == kShiftAndAdd) bits[1] &= ~kShift;
-  bits[1] &= ~kScheduling;
-  return bits;
 }
 
 /// The records of a `.nv.info` section, less the two kinds that hold the index of a symbol.
@@ -97,11 +65,13 @@ class Cubin {
       if (const std::string_view name = name_of(section); name.starts_with(kParameters))
         code.kernels.try_emplace(std::string(name.substr(kParameters.size())));
     }
+    const std::optional<std::vector<Relocation>> table = address_table();
     for (const Elf64_Shdr& section : sections_) {
       const auto [kind, symbol] = kind_and_symbol(name_of(section));
       const auto owner = code.kernels.find(symbol);
       if (owner == code.kernels.end()) {
-        if (is_loaded(kind)) code.variables += spelt(kind, section);
+        const bool is_global = kind.starts_with(kGlobals) || kind.ends_with(kAddressTable);
+        if (is_loaded(kind) && !(table && is_global)) code.variables += spelt(kind, section);
       } else if (kind == ".text") {
         owner->second.instructions = without_padding(contents(section));
       } else if (kind == ".nv.info") {
@@ -112,6 +82,7 @@ class Cubin {
         owner->second.constants += spelt(kind, section);
       }
     }
+    if (table) add_used_globals(code, *table);
     return code;
   }
 
@@ -128,7 +99,7 @@ class Cubin {
   /// Code, variables, or the addresses that the driver writes into them.
   static bool is_loaded(std::string_view kind) {
     if (kind.starts_with(".rel")) kind.remove_prefix(std::min(kind.find('.', 1), kind.size()));
-    return kind == ".text" || kind.starts_with(".nv.constant") || kind.starts_with(".nv.global");
+    return kind == ".text" || kind.starts_with(".nv.constant") || kind.starts_with(kGlobals);
   }
 
   std::string_view contents(const Elf64_Shdr& section) const {
@@ -142,22 +113,79 @@ class Cubin {
 
   std::string_view name_of(const Elf64_Shdr& section) const { return text_at(names_, section.sh_name); }
 
-  std::string spelt(std::string_view kind, const Elf64_Shdr& section) const {
-    if (section.sh_size == 0) return {};
-    std::string text = fmt::format("{} {} ", kind, section.sh_size);
-    if (section.sh_type != SHT_REL && section.sh_type != SHT_RELA) return text.append(contents(section));
+  struct Relocation {
+    std::uint64_t offset = 0;
+    /// Its type and addend.
+    std::string manner;
+    Elf64_Sym symbol{};
+    /// The section that holds the symbol; or else null, and its name.
+    const Elf64_Shdr* home = nullptr;
+    std::string_view external;
+  };
+
+  static bool has_relocations(const Elf64_Shdr& section) {
+    return section.sh_type == SHT_REL || section.sh_type == SHT_RELA;
+  }
+
+  std::vector<Relocation> relocations(const Elf64_Shdr& section) const {
     const bool has_addends = section.sh_type == SHT_RELA;
     const Elf64_Shdr& symbols = sections_.at(section.sh_link);
+    std::vector<Relocation> all;
     for (std::size_t at = 0; at < section.sh_size; at += has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)) {
       const auto entry = record_at<Elf64_Rel>(contents(section), at);
       const auto symbol = record_at<Elf64_Sym>(contents(symbols), ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym));
-      const bool is_external = symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= sections_.size();
-      text += fmt::format("{} {} {} {} {};", entry.r_offset, ELF64_R_TYPE(entry.r_info),
-                          is_external ? text_at(symbols.sh_link, symbol.st_name)
-                                      : kind_and_symbol(name_of(sections_[symbol.st_shndx])).first,
-                          symbol.st_value, has_addends ? record_at<Elf64_Rela>(contents(section), at).r_addend : 0);
+      const auto addend = has_addends ? record_at<Elf64_Rela>(contents(section), at).r_addend : 0;
+      Relocation& added = all.emplace_back(entry.r_offset, fmt::format("{} {}", ELF64_R_TYPE(entry.r_info), addend), symbol);
+      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= sections_.size())
+        added.external = text_at(symbols.sh_link, symbol.st_name);
+      else
+        added.home = &sections_[symbol.st_shndx];
+    }
+    return all;
+  }
+
+  std::string spelt(std::string_view kind, const Elf64_Shdr& section) const {
+    if (section.sh_size == 0) return {};
+    std::string text = fmt::format("{} {} ", kind, section.sh_size);
+    if (!has_relocations(section)) return text.append(contents(section));
+    for (const auto& [offset, manner, symbol, home, external] : relocations(section)) {
+      text += fmt::format("{} {} {} {};", offset, manner, symbol.st_value,
+                          home == nullptr ? external : kind_and_symbol(name_of(*home)).first);
     }
     return text;
+  }
+
+  /// What fills the table of addresses, if code can reach a `__device__` variable in no other way.
+  std::optional<std::vector<Relocation>> address_table() const {
+    std::vector<Relocation> table;
+    for (const Elf64_Shdr& section : sections_) {
+      const std::string_view kind = kind_and_symbol(name_of(section)).first;
+      if (!has_relocations(section) || section.sh_size == 0 || !is_loaded(kind)) continue;
+      if (!kind.ends_with(kAddressTable)) return std::nullopt;
+      table = relocations(section);
+    }
+    const auto is_plain = [&](const Relocation& entry) {
+      return entry.home == nullptr || (name_of(*entry.home).starts_with(kGlobals) && entry.symbol.st_size > 0);
+    };
+    if (!std::ranges::all_of(table, is_plain)) return std::nullopt;
+    std::ranges::sort(table, {}, &Relocation::offset);
+    return table;
+  }
+
+  /// NVRTC makes a variable of every `constexpr`. So this adds only those whose address some kernel loads, and
+  /// numbers them afresh in the code.
+  void add_used_globals(MachineCode& code, const std::vector<Relocation>& table) const {
+    std::set<std::uint64_t> used;
+    for (const auto& [symbol, routine] : code.kernels) used.merge(loaded_addresses(routine.instructions));
+    std::map<std::uint64_t, std::uint64_t> places;
+    for (const auto& [offset, manner, symbol, home, external] : table) {
+      if (home != nullptr && !used.contains(offset)) continue;
+      places.emplace(offset, places.size() * kAddressBytes);
+      code.variables += fmt::format("{} {} {};", manner, external, symbol.st_size);
+      if (home != nullptr && home->sh_type != SHT_NOBITS)
+        code.variables += slice(contents(*home), symbol.st_value, symbol.st_size);
+    }
+    for (auto& [symbol, routine] : code.kernels) move_addresses(routine.instructions, places);
   }
 
   std::string_view bytes_;
@@ -166,19 +194,6 @@ class Cubin {
 };
 
 }  // namespace
-
-std::int64_t Routine::instruction_count() const {
-  return static_cast<std::int64_t>(instructions.size() / sizeof(Instruction));
-}
-
-std::string Routine::outline() const {
-  std::string bytes = instructions;
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Instruction)) {
-    const Instruction bits = without_numbers(record_at<Instruction>(bytes, at));
-    std::memcpy(&bytes[at], bits.data(), sizeof bits);
-  }
-  return bytes;
-}
 
 MachineCode read_machine_code(std::string_view cubin) {
   return Cubin(cubin).read();

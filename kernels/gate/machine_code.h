@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 
-// What a card is given of a CUBIN, without its names. It takes sm_70 and later, whose instructions have 16
-// bytes.
+// What a card is given of a CUBIN, without its names.
 
 namespace grite::kernels::gate {
 
@@ -18,16 +16,12 @@ struct Routine {
   std::string constants;
   /// Launch bounds, the layout of its parameters, the size of its shared memory, and the like.
   std::string attributes;
-
-  std::int64_t instruction_count() const;
-  /// The instructions without their immediate operands, address offsets and scheduling bits.
-  std::string outline() const;
 };
 
 struct MachineCode {
   /// By symbol.
   std::map<std::string, Routine, std::less<>> kernels;
-  /// The sizes and first values of `__constant__` and `__device__` variables, and the strings.
+  /// The sizes and first values of `__constant__` variables, and of the `__device__` ones and strings in use.
   std::string variables;
 };
 

@@ -10,6 +10,7 @@
 #include "grite/os/file.h"
 #include "kernels/format/definitions.h"
 #include "kernels/format/source_text.h"
+#include "kernels/gate/instructions.h"
 #include "kernels/gate/launch_plan.h"
 #include "kernels/gpu/protocol.h"
 
@@ -79,7 +80,7 @@ class Compiled {
 
   KernelProfile kernel(const std::string& symbol, std::string name) const {
     KernelProfile profile{std::move(name), read_ptxas_report(report_, symbol), code_.kernels.at(symbol)};
-    profile.resources.instructions = profile.code.instruction_count();
+    profile.resources.instructions = instruction_count(profile.code.instructions);
     return profile;
   }
 
