@@ -19,6 +19,8 @@ struct Effort {
   std::string closer;
   std::set<std::string> attempts;
   std::size_t candidates = 0;
+  /// Those of them that were skipped, as they compile to code that was already tried.
+  std::size_t same_code = 0;
   /// The summary of the newest attempt, and of the one that succeeded.
   std::string note;
   std::string fix;

@@ -29,7 +29,8 @@ Json encode_file(const std::string& path, const Diagnosis& diagnosis, const Tick
           {"agent", text_or_null(ticket.fixed() ? effort.closer : "")},
           {"verification", text_or_null(ticket.fixed() ? ticket.verification : "")},
           {"attempts", effort.attempts.size()},
-          {"candidates", effort.candidates}};
+          {"candidates", effort.candidates},
+{"same_code", effort.same_code}};
 }
 
 void render_skips(const Json& skips, Page& page) {
@@ -73,6 +74,7 @@ Json encode_results(const Survey& survey, const std::map<std::string, Ticket>& t
     result[list] = Json::array();
   std::size_t attempts = 0;
   std::size_t candidates = 0;
+  std::size_t same_code = 0;
   for (const auto& [path, diagnosis] : survey) {
     if (const auto ticket = tickets.find(path); ticket != tickets.end()) {
       const auto found = efforts.find(ticket->second.task.id);
@@ -82,6 +84,7 @@ Json encode_results(const Survey& survey, const std::map<std::string, Ticket>& t
       result["files"].push_back(encode_file(path, diagnosis, ticket->second, effort));
       attempts += effort.attempts.size();
       candidates += effort.candidates;
+      same_code += effort.same_code;
     } else if (diagnosis.kind == Diagnosis::Kind::skipped) {
       result["skipped"].push_back(path);
       result["skips"].push_back({{"path", path}, {"reason", diagnosis.reason}, {"needs", diagnosis.report}});
@@ -91,6 +94,7 @@ Json encode_results(const Survey& survey, const std::map<std::string, Ticket>& t
   }
   result["attempts"] = attempts;
   result["candidates"] = candidates;
+  result["same_code"] = same_code;
   return result;
 }
 
@@ -129,6 +133,8 @@ void render_summary(const Json& result, Page& page) {
           : fmt::format("{} right, {} fixed, {} unfixed", count("passed"), count("fixed"), count("unfixed"));
   page.line({{fmt::format("{}: {}, {} skipped.", kernels, outcome, count("skipped")), Style::bold},
              {" " + effort_text(result)}});
+  if (const std::int64_t same_code = result.value("same_code", 0); same_code > 0)
+    page.line({{fmt::format("The gate skipped {} with machine code already tried.", counted(same_code, "candidate"))}});
   render_run_findings(result, page);
   if (count("fixed") == 0) return;
   const std::string branch = shell_word(result.at("branch").get<std::string>());

@@ -13,6 +13,7 @@
 #include "harness/search/precedents.h"
 #include "harness/search/proposals.h"
 #include "kernels/format/source_text.h"
+#include "kernels/gate/code_digests.h"
 #include "kernels/ops/definition.h"
 
 namespace grite::harness::editing {
@@ -73,7 +74,7 @@ class Search {
  public:
   Search(const kernels::KernelFile& kernel, const Memory& memory, kernels::Oracle& oracle,
          const SearchOptions& options)
-      : kernel_(kernel), memory_(memory), oracle_(oracle), options_(options) {}
+      : kernel_(kernel), memory_(memory), oracle_(oracle), options_(options), wrong_code_(oracle.host(), options.verify.op) {}
 
   SearchResult run() {
     try {
@@ -92,7 +93,7 @@ class Search {
       }
       for (std::size_t i = 0; !fix_ && i < std::min(wasteful_.size(), kMostWastefulProofs); ++i) {
         if (options_.should_stop && options_.should_stop()) break;
-        prove(wasteful_[i]);
+        if (!fails_as_repeat(wasteful_[i])) prove(wasteful_[i]);
       }
       result_.exhausted = !fix_ && queue_.empty() && wasteful_.size() <= kMostWastefulProofs;
     } catch (const kernels::Stopped&) {
@@ -127,6 +128,7 @@ class Search {
     kernels::Verdict verdict;
     for (std::uint64_t i = 0; i < seeds && !verdict.failure; ++i, ++verify.seed)
       verdict = oracle_.verify(kernel, verify);
+    if (verdict.failure) wrong_code_.add(kernel, *verdict.failure);
     return verdict;
   }
 
@@ -185,6 +187,17 @@ class Search {
   }
 
   void rule_out(const Candidate& candidate) { tried_.push_back(candidate_digest(candidate.source)); }
+
+  /// Fails a candidate that passed the screen, if it compiles to code that has failed a verdict.
+  bool fails_as_repeat(Candidate& candidate) {
+    try {
+      candidate.screening.failure = wrong_code_.find(kernels::with_editable_text(kernel_, candidate.source));
+    } catch (const Error& error) {
+      if (error.exit() != Exit::bad_input) throw;
+    }
+    if (candidate.screening.failure) repeats_.push_back(candidate_digest(candidate.source));
+    return candidate.screening.failure.has_value();
+  }
 
   /// Whether a large case takes it many times as long as a small one, which is nearly all compiling. One in
   /// which each thread does the work of all may be right, but takes minutes to judge, and nobody wants it.
@@ -266,6 +279,7 @@ class Search {
     while (!fix_) {
       std::erase_if(alive, [](const Candidate* candidate) { return !candidate->screening.ok(); });
       if (alive.empty()) return climb(batch);
+      if (fails_as_repeat(*alive.front())) continue;
       if (is_wasteful(*alive.front())) {
         wasteful_.push_back(*alive.front());
         alive.erase(alive.begin());
@@ -286,6 +300,8 @@ class Search {
           fmt::format("The search ruled out {} candidate{}", tried_.size(), tried_.size() == 1 ? "" : "s");
       failed.tried = std::move(tried_);
     }
+    result_.same_code = repeats_.size();
+    if (!repeats_.empty()) result_.attempts.push_back(same_code_attempt(std::move(repeats_)));
     if (!fix_) return;
     Attempt& fixed = result_.attempts.emplace_back(blank);
     fixed.result = AttemptResult::fixed;
@@ -299,6 +315,7 @@ class Search {
   const Memory& memory_;
   kernels::Oracle& oracle_;
   const SearchOptions& options_;
+  kernels::gate::WrongCode wrong_code_;
   Purpose purpose_;
   std::vector<std::string> cases_;
   /// How many of `cases_` a candidate passes if it mends the first and changes nothing else.
@@ -309,6 +326,7 @@ class Search {
   std::size_t spent_ = 0;
   std::set<std::string> seen_;
   std::vector<std::string> tried_;
+  std::vector<std::string> repeats_;
   /// They passed the screen, and get a verdict only if nothing else does.
   std::vector<Candidate> wasteful_;
   std::optional<std::string> fix_;

@@ -7,6 +7,7 @@
 #include "grite/base/error.h"
 #include "grite/base/text.h"
 #include "harness/tune/referee.h"
+#include "harness/tune/repeats.h"
 #include "harness/tune/variants.h"
 #include "kernels/oracle/sweep.h"
 
@@ -47,7 +48,8 @@ class Tuner {
         memory_(std::move(memory)),
         oracle_(oracle),
         options_(options),
-        bench_(oracle.host()) {
+        bench_(oracle.host()),
+ repeats_(oracle.host(), options.verify) {
     memory_.tried.insert(candidate_digest(kernel.source));
   }
 
@@ -97,10 +99,12 @@ class Tuner {
     std::vector<TunedVariant> kept;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       memory_.tried.insert(candidate_digest(batch[i].kernel.source));
-      if (passed[i] != 0)
+      if (passed[i] != 0) {
         kept.push_back(std::move(batch[i]));
-      else
+      } else {
         rule_out(batch[i]);
+        repeats_.settle(batch[i].kernel);
+      }
     }
     result_.candidates += batch.size();
     return kept;
@@ -125,6 +129,12 @@ class Tuner {
 
   /// Whether it found a better kernel.
   bool try_batch(std::vector<TunedVariant> batch) {
+    repeats_.settle(best_);
+    for (std::string& digest : repeats_.sift(batch)) {
+      ++result_.candidates;
+      memory_.tried.insert(digest);
+      same_code_.push_back(std::move(digest));
+    }
     batch = those_that_pass(std::move(batch));
     if (batch.empty()) return false;
     std::vector<const kernels::KernelFile*> field{&best_};
@@ -135,10 +145,12 @@ class Tuner {
     std::multimap<double, const TunedVariant*> quicker;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const Contest look = read_contest(measured, i + 1, winner_ ? kLeastSpeedup : kSureSpeedup);
-      if (look.won)
+      if (look.won) {
         quicker.emplace(look.candidate_us, &batch[i]);
-      else
+      } else {
         note_slower(best_, batch[i], look);
+        repeats_.settle(batch[i].kernel);
+      }
     }
     std::size_t finalists = 0;
     return std::ranges::any_of(
@@ -169,13 +181,15 @@ class Tuner {
   void report() {
     if (!ruled_out_.empty()) {
       std::string summary = fmt::format("{} of {} launch shapes and constants were wrong, or no quicker",
-                                        ruled_out_.size(), result_.candidates);
+                                        ruled_out_.size() + same_code_.size(), result_.candidates);
       if (winner_)
         winner_->tried = std::move(ruled_out_);
       else
         result_.attempts.push_back(
             {.summary = std::move(summary), .tried = std::move(ruled_out_), .tags = {"op:" + original_.op}});
     }
+    result_.same_code = same_code_.size();
+    if (!same_code_.empty()) result_.attempts.push_back(same_code_attempt(std::move(same_code_)));
     if (!winner_) return;
     result_.source = best_.source;
     result_.attempts.push_back(std::move(*winner_));
@@ -187,6 +201,8 @@ class Tuner {
   kernels::Oracle& oracle_;
   const SearchOptions& options_;
   kernels::Bench bench_;
+  Repeats repeats_;
+  std::vector<std::string> same_code_;
   SearchResult result_;
   std::vector<std::string> ruled_out_;
   std::optional<Attempt> winner_;

@@ -159,7 +159,7 @@ Command gate_command() {
               "10%, or `any`. docs/kernel-gate.md has the details.",
           .parameters = {{"old", Type::file, "OLD", "A kernel file, or plain device code", Occurs::once},
                          {"new", Type::file, "NEW", "Its newer version", Occurs::once},
-                         kArchitectureOption,
+                         {"--arch", Type::word, "ARCH", "The architecture to compile for (default: sm_90)"},
                          {"--registers", Type::word, "GROWTH", "More registers that may be used (default: 8)"},
                          {"--spills", Type::word, "GROWTH", "More bytes of spills (default: 0)"},
                          {"--stack", Type::word, "GROWTH", "More bytes of stack (default: 0)"},

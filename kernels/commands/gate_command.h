@@ -4,10 +4,10 @@
 
 namespace grite::kernels {
 
-inline constexpr Parameter kArchitectureOption{"--arch", Type::word, "ARCH",
-                                               "The architecture to compile for (default: sm_90)"};
-
 /// `kernel gate`.
 Command gate_command();
+
+/// `kernel study static`.
+Command static_study_command();
 
 }  // namespace grite::kernels

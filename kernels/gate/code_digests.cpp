@@ -8,7 +8,7 @@
 #include "kernels/backend/cache.h"
 #include "kernels/gate/launch_plan.h"
 #include "kernels/gate/profile.h"
-#include "kernels/gpu/gpu_link.h"
+#include "kernels/gpu/protocol.h"
 
 namespace grite::kernels::gate {
 namespace {
@@ -53,7 +53,7 @@ std::string digest_as_timed(const Host& host, const gpu::Target& target, const H
 
 gpu::Target CodeDigests::target() {
   const std::scoped_lock lock(mutex_);
-  if (!target_) target_ = gpu::GpuLink(host_, "").target();
+  if (!target_) target_ = target_of_card(host_);
   return *target_;
 }
 
@@ -76,6 +76,19 @@ std::optional<std::string> CodeDigests::of(const KernelFile& kernel) {
     // The verdict that follows meets the same error, and reports it.
     return std::nullopt;
   }
+}
+
+void WrongCode::add(const KernelFile& kernel, const Failure& failure) {
+  if (failure.backend == "gpu" && failure.fault != Fault::compile_error) undigested_.emplace_back(kernel, failure);
+}
+
+std::optional<Failure> WrongCode::find(const KernelFile& kernel) {
+  for (const auto& [wrong, failure] : std::exchange(undigested_, {})) {
+    if (const auto digest = digests_.of(wrong)) failures_.emplace(*digest, failure);
+  }
+  if (failures_.empty()) return std::nullopt;
+  const auto found = failures_.find(digests_.of(kernel).value_or(""));
+  return found == failures_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace grite::kernels::gate

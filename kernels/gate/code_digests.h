@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernels/gpu/cubin.h"
 #include "kernels/oracle/verify.h"
@@ -38,11 +40,25 @@ class CodeDigests {
   std::optional<gpu::Target> target_;
 };
 
-/// Whether every kernel with the digest of one that has `failure` is wrong too. It is so only for what a card
-/// saw. The CPU runs the source, and sees a stray read, a race or an unset variable that the optimiser hides:
-/// a fault and its mend can have the same machine code.
-inline bool condemns_code(const Failure& failure) {
-  return failure.backend == "gpu" && failure.fault != Fault::compile_error;
-}
+/// The machine code that a card has shown to be wrong. For one thread.
+class WrongCode {
+ public:
+  /// As CodeDigests.
+  WrongCode(Host host, std::string op, std::optional<gpu::Target> target = {})
+      : digests_(std::move(host), std::move(op), CodeDigests::Use::verdicts, std::move(target)) {}
+
+  /// Ignores what only the CPU saw. That runs the source, and sees a stray read, a race or an unset variable
+  /// that the optimiser hides: such a fault and its mend can have the same machine code.
+  void add(const KernelFile& kernel, const Failure& failure);
+
+  /// The failure of an added kernel with the same digest. While there is none to compare with, it costs
+  /// nothing.
+  std::optional<Failure> find(const KernelFile& kernel);
+
+ private:
+  CodeDigests digests_;
+  std::vector<std::pair<KernelFile, Failure>> undigested_;
+  std::map<std::string, Failure> failures_;
+};
 
 }  // namespace grite::kernels::gate

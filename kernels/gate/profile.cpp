@@ -12,7 +12,7 @@
 #include "kernels/format/source_text.h"
 #include "kernels/gate/instructions.h"
 #include "kernels/gate/launch_plan.h"
-#include "kernels/gpu/protocol.h"
+#include "kernels/gpu/gpu_link.h"
 
 namespace grite::kernels::gate {
 namespace {
@@ -107,6 +107,10 @@ gpu::Target target_for(const Environment& env, std::string_view architecture) {
   throw Error(Exit::environment, "cannot find NVRTC, of CUDA 12 or later; it needs no GPU",
               "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`, or point CUDA_HOME at a "
               "CUDA Toolkit");
+}
+
+gpu::Target target_of_card(const Host& host) {
+  return gpu::GpuLink(host, "name an architecture with --arch").target();
 }
 
 KernelFile read_device_code(const std::string& name, const std::filesystem::path& cwd,

@@ -18,6 +18,9 @@ constexpr int kDefaultArchitecture = 90;
 /// Throws Error: bad input for what names no architecture, environment without an NVRTC.
 gpu::Target target_for(const Environment& env, std::string_view architecture = {});
 
+/// That of this machine's card, which it wakes for a moment. Throws Error (environment).
+gpu::Target target_of_card(const Host& host);
+
 /// As `read_kernel_file`, but it also takes device code with no header lines, which gets no launches.
 KernelFile read_device_code(const std::string& name, const std::filesystem::path& cwd,
                             const SourceOptions& options);
