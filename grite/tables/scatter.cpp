@@ -21,7 +21,8 @@ constexpr std::array<std::string_view, 3> kMarks{"stroke='#d55e00' d='M-4 -4l8 8
 
 std::string escaped_for_svg(std::string_view raw) {
   std::string text;
-  for (const char c : printable(raw)) text += c == '&' || c == '<' || c == '>' ? fmt::format("&#{};", int{c}) : std::string{c};
+  for (const char c : printable(raw))
+    text += c == '&' || c == '<' || c == '>' ? fmt::format("&#{};", int{c}) : std::string{c};
   return text;
 }
 
@@ -30,8 +31,10 @@ std::string caption(double x, double y, std::string_view text, std::string_view 
 }
 
 std::string mark(double x, double y, std::size_t series, std::string_view name) {
-  return fmt::format("<path transform='translate({:.1f} {:.1f})' fill='none' stroke-width='1.5' {}><title>{}</title></path>\n",
-                     x, y, kMarks.at(series % kMarks.size()), escaped_for_svg(name));
+  return fmt::format(
+      "<path transform='translate({:.1f} {:.1f})' fill='none' stroke-width='1.5' "
+      "{}><title>{}</title></path>\n",
+      x, y, kMarks.at(series % kMarks.size()), escaped_for_svg(name));
 }
 
 /// Whole steps that cover 0 and all `values`, from the pixel `start` to `end`.
@@ -44,7 +47,9 @@ struct Ruler {
     last = static_cast<int>(std::ceil(most / step));
   }
 
-  double pixel(double value) const { return start + ((end - start) * (value / step - first) / (last - first)); }
+  double pixel(double value) const {
+    return start + ((end - start) * (value / step - first) / (last - first));
+  }
 
   double start;
   double end;
@@ -75,7 +80,8 @@ std::string draw_scatter(const Scatter& chart, std::vector<std::string>& series)
   for (int tick = y.first; tick <= y.last; ++tick) {
     const double at = y.pixel(tick * y.step);
     svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='{}'/>\n", x.start, at, x.end, shade(tick));
-    svg += caption(x.start - 6, at + 4, fmt::format("{}{:g}", tick < 0 ? "1/" : "", std::exp2(std::abs(tick) * y.step)),
+    svg += caption(x.start - 6, at + 4,
+                   fmt::format("{}{:g}", tick < 0 ? "1/" : "", std::exp2(std::abs(tick) * y.step)),
                    "text-anchor='end'");
   }
   for (std::size_t i = 0; i < xs.size(); ++i) {

@@ -5,8 +5,8 @@
 
 namespace grite {
 
-/// Changes of two quantities: a difference on a linear x axis, against a ratio on a logarithmic y axis. Darker
-/// lines mark no change.
+/// Changes of two quantities: a difference on a linear x axis, against a ratio on a logarithmic y axis.
+/// Darker lines mark no change.
 struct Scatter {
   struct Point {
     std::string series;

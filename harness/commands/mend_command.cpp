@@ -53,7 +53,11 @@ Reply run_mend(Context& context) {
   kernels::Oracle oracle(kernels::host_of(context));
   const SearchResult result = mend(kernel, {}, oracle, options);
 
-  Json data{{"file", name}, {"result", "passes"}, {"candidates", result.candidates}, {"same_code", result.same_code}, {"written", false}};
+  Json data{{"file", name},
+            {"result", "passes"},
+            {"candidates", result.candidates},
+            {"same_code", result.same_code},
+            {"written", false}};
   if (!result.failure) return {.data = std::move(data)};
   data["fault"] = name_of(result.failure->fault);
   data["result"] = result.source ? "fixed" : "unfixed";
@@ -110,7 +114,8 @@ Command mend_command() {
       .examples = {{"See a fix", "grite mend softmax.cu"},
                    {"Search for longer, and apply it", "grite mend softmax.cu --candidates 5000 --write"}},
       .returns =
-          "`file`, `result` (`fixed` or `passes`), `fault`, `diff`, `candidates`, `same_code`, `written`. On exit 7, "
+          "`file`, `result` (`fixed` or `passes`), `fault`, `diff`, `candidates`, `same_code`, `written`. On "
+          "exit 7, "
           "`error.details` has `fault`, `candidates`, `exhausted`",
       .handler = run_mend,
       .render = render_mend};

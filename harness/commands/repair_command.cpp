@@ -134,7 +134,8 @@ Command repair_command() {
                    {"On each of several machines", "grite repair kernels --remote origin"}},
       .returns =
           "`broken`, `fixed`, `unfixed`, `skipped`, `passed` (paths from the root), `skips`, `files`, "
-          "`branch`, `base`, `tip`, `attempts`, `candidates`, `same_code`, `duplicate_rate`, `findings`, `metrics`, "
+          "`branch`, `base`, `tip`, `attempts`, `candidates`, `same_code`, `duplicate_rate`, `findings`, "
+          "`metrics`, "
           "`report`. On exit 7 they are in `error.details`",
       .handler = repair_folder,
       .render = render_summary,

@@ -30,7 +30,7 @@ Json encode_file(const std::string& path, const Diagnosis& diagnosis, const Tick
           {"verification", text_or_null(ticket.fixed() ? ticket.verification : "")},
           {"attempts", effort.attempts.size()},
           {"candidates", effort.candidates},
-{"same_code", effort.same_code}};
+          {"same_code", effort.same_code}};
 }
 
 void render_skips(const Json& skips, Page& page) {
@@ -134,7 +134,8 @@ void render_summary(const Json& result, Page& page) {
   page.line({{fmt::format("{}: {}, {} skipped.", kernels, outcome, count("skipped")), Style::bold},
              {" " + effort_text(result)}});
   if (const std::int64_t same_code = result.value("same_code", 0); same_code > 0)
-    page.line({{fmt::format("The gate skipped {} with machine code already tried.", counted(same_code, "candidate"))}});
+    page.line({{fmt::format("The gate skipped {} with machine code already tried.",
+                            counted(same_code, "candidate"))}});
   render_run_findings(result, page);
   if (count("fixed") == 0) return;
   const std::string branch = shell_word(result.at("branch").get<std::string>());

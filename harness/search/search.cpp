@@ -74,7 +74,11 @@ class Search {
  public:
   Search(const kernels::KernelFile& kernel, const Memory& memory, kernels::Oracle& oracle,
          const SearchOptions& options)
-      : kernel_(kernel), memory_(memory), oracle_(oracle), options_(options), wrong_code_(oracle.host(), options.verify.op) {}
+      : kernel_(kernel),
+        memory_(memory),
+        oracle_(oracle),
+        options_(options),
+        wrong_code_(oracle.host(), options.verify.op) {}
 
   SearchResult run() {
     try {

@@ -49,7 +49,7 @@ class Tuner {
         oracle_(oracle),
         options_(options),
         bench_(oracle.host()),
- repeats_(oracle.host(), options.verify) {
+        repeats_(oracle.host(), options.verify) {
     memory_.tried.insert(candidate_digest(kernel.source));
   }
 

@@ -36,7 +36,8 @@ std::vector<GateLimit> gate_limits_of(const Arguments& args) {
 }
 
 /// The old file's and the new one's, for each of its dtypes.
-std::array<std::vector<gate::Profile>, 2> gate_profiles_of(const Context& context, const gpu::Target& target) {
+std::array<std::vector<gate::Profile>, 2> gate_profiles_of(const Context& context,
+                                                           const gpu::Target& target) {
   const Host host = host_of(context);
   const SourceOptions sources = source_options_of(context);
   const std::string chosen_op = verify_options_of(context).op;
@@ -95,12 +96,15 @@ Reply run_gate(Context& context) {
             {"new", context.args().get("new")},
             {"arch", fmt::format("sm_{}", target.architecture)},
             {"regressions", Json::array()}};
-  for (const gate::Difference& difference : all) data["kernels"].push_back(encode_difference(difference, limits));
+  for (const gate::Difference& difference : all)
+    data["kernels"].push_back(encode_difference(difference, limits));
   std::vector<std::string> grown;
   std::vector<std::string_view> options;
   for (const GateLimit& limit : limits) {
     data["allowed"][limit.figure.key] = limit.text;
-    const auto regressed = [&](const auto& one) { return gate::has_regressed(one, limit.figure, limit.allowance); };
+    const auto regressed = [&](const auto& one) {
+      return gate::has_regressed(one, limit.figure, limit.allowance);
+    };
     if (std::ranges::none_of(all, regressed)) continue;
     data["regressions"].push_back(limit.figure.key);
     grown.push_back(fmt::format("{} by more than {}", limit.figure.label, limit.text));
@@ -108,7 +112,8 @@ Reply run_gate(Context& context) {
   }
   if (grown.empty()) return {.data = std::move(data)};
   data["verdict"] = "fail";
-  throw Error(Exit::check_failed, fmt::format("{} grew: {}", context.args().get("new"), fmt::join(grown, ", ")),
+  throw Error(Exit::check_failed,
+              fmt::format("{} grew: {}", context.args().get("new"), fmt::join(grown, ", ")),
               fmt::format("if that is meant, allow more with {}", fmt::join(options, ", ")),
               std::make_shared<Json>(std::move(data)));
 }
@@ -116,10 +121,14 @@ Reply run_gate(Context& context) {
 Span gate_cell(const Json& kernel, std::string_view key) {
   const Json& shown = kernel.at(kernel.at("new").is_null() ? "old" : "new");
   const std::int64_t value = shown.at(key);
-  const std::int64_t delta = kernel.at("delta").is_null() ? 0 : kernel.at("delta").at(key).get<std::int64_t>();
+  const std::int64_t delta =
+      kernel.at("delta").is_null() ? 0 : kernel.at("delta").at(key).get<std::int64_t>();
   const bool regressed = std::ranges::count(kernel.at("regressed"), Json(key)) > 0;
-  return {delta == 0 ? std::to_string(value) : fmt::format("{} ({:+}){}", value, delta, regressed ? " !" : ""),
-          regressed ? Style::bad : delta < 0 ? Style::good : Style::plain};
+  return {
+      delta == 0 ? std::to_string(value) : fmt::format("{} ({:+}){}", value, delta, regressed ? " !" : ""),
+      regressed   ? Style::bad
+      : delta < 0 ? Style::good
+                  : Style::plain};
 }
 
 void render_gate(const Json& data, Page& page) {
@@ -143,39 +152,45 @@ void render_gate(const Json& data, Page& page) {
     as_written = as_written && kernel.at("as_written") == true;
   }
   if (!as_written) {
-    page.hint("a launch leaves an argument or an overload to the compiler, so its kernel was compiled as a device "
-              "function, without its launch bounds; write it out, as in `f<scalar_t>`");
+    page.hint(
+        "a launch leaves an argument or an overload to the compiler, so its kernel was compiled as a device "
+        "function, without its launch bounds; write it out, as in `f<scalar_t>`");
   }
 }
 
 }  // namespace
 
 Command gate_command() {
-  return {.name = "kernel gate",
-          .summary = "Compare the machine code of two versions of a kernel, with no GPU",
-          .description =
-              "Compiles both with NVRTC, and says whether they are identical, differ in constants only, or differ "
-              "in structure. It fails if a figure grows by more than its option allows: a number, a share such as "
-              "10%, or `any`. docs/kernel-gate.md has the details.",
-          .parameters = {{"old", Type::file, "OLD", "A kernel file, or plain device code", Occurs::once},
-                         {"new", Type::file, "NEW", "Its newer version", Occurs::once},
-                         {"--arch", Type::word, "ARCH", "The architecture to compile for (default: sm_90)"},
-                         {"--registers", Type::word, "GROWTH", "More registers that may be used (default: 8)"},
-                         {"--spills", Type::word, "GROWTH", "More bytes of spills (default: 0)"},
-                         {"--stack", Type::word, "GROWTH", "More bytes of stack (default: 0)"},
-                         {"--shared", Type::word, "GROWTH", "More bytes of shared memory (default: 1024)"},
-                         {"--instructions", Type::word, "GROWTH", "More machine instructions (default: 20%)"},
-                         {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
-                         {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                         {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
-          .examples = {{"See what an edit costs", "grite kernel gate old.cu new.cu"},
-                       {"For an A100, with no more registers", "grite kernel gate old.cu new.cu --arch sm_80 --registers 0"}},
-          .returns = "`verdict`, `change` (`identical`, `constants only` or `structural`), `arch`, `allowed`, "
-                     "`regressions`, and `kernels`, each with `name`, `dtype`, `change`, `changed`, `old`, `new`, "
-                     "`delta`, `regressed`. On exit 7, they are in `error.details`",
-          .handler = run_gate,
-          .render = render_gate,
-          .render_details = render_gate};
+  return {
+      .name = "kernel gate",
+      .summary = "Compare the machine code of two versions of a kernel, with no GPU",
+      .description =
+          "Compiles both with NVRTC, and says whether they are identical, differ in constants only, or "
+          "differ "
+          "in structure. It fails if a figure grows by more than its option allows: a number, a share such "
+          "as "
+          "10%, or `any`. docs/kernel-gate.md has the details.",
+      .parameters = {{"old", Type::file, "OLD", "A kernel file, or plain device code", Occurs::once},
+                     {"new", Type::file, "NEW", "Its newer version", Occurs::once},
+                     {"--arch", Type::word, "ARCH", "The architecture to compile for (default: sm_90)"},
+                     {"--registers", Type::word, "GROWTH", "More registers that may be used (default: 8)"},
+                     {"--spills", Type::word, "GROWTH", "More bytes of spills (default: 0)"},
+                     {"--stack", Type::word, "GROWTH", "More bytes of stack (default: 0)"},
+                     {"--shared", Type::word, "GROWTH", "More bytes of shared memory (default: 1024)"},
+                     {"--instructions", Type::word, "GROWTH", "More machine instructions (default: 20%)"},
+                     {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
+                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
+                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
+      .examples = {{"See what an edit costs", "grite kernel gate old.cu new.cu"},
+                   {"For an A100, with no more registers",
+                    "grite kernel gate old.cu new.cu --arch sm_80 --registers 0"}},
+      .returns =
+          "`verdict`, `change` (`identical`, `constants only` or `structural`), `arch`, `allowed`, "
+          "`regressions`, and `kernels`, each with `name`, `dtype`, `change`, `changed`, `old`, `new`, "
+          "`delta`, `regressed`. On exit 7, they are in `error.details`",
+      .handler = run_gate,
+      .render = render_gate,
+      .render_details = render_gate};
 }
 
 }  // namespace grite::kernels

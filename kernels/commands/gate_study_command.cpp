@@ -35,7 +35,8 @@ std::vector<gate::Pair> gate_pairs_of(const Context& context) {
       older = std::move(kernel);
   }
   if (!older) return pairs;
-  throw Error(Exit::bad_input, older->name + " has no partner", "name files in pairs, as OLD NEW, or a folder with a manifest");
+  throw Error(Exit::bad_input, older->name + " has no partner",
+              "name files in pairs, as OLD NEW, or a folder with a manifest");
 }
 
 std::string delta_key(const gate::Figure& figure) {
@@ -69,10 +70,12 @@ Json encode_pair(const gate::StudiedPair& one) {
 /// Of the `rows` of this kind, or of all.
 Json summarize_pairs(const Json& rows, const std::string& kind) {
   Json summary{{"kind", kind}};
-  for (const char* count : {"pairs", "identical", "constants_only", "structural", "gate_fails", "timed", "slower",
-                            "slower_and_gate_fails", "not_slower_and_gate_fails"})
+  for (const char* count : {"pairs", "identical", "constants_only", "structural", "gate_fails", "timed",
+                            "slower", "slower_and_gate_fails", "not_slower_and_gate_fails"})
     summary[count] = 0;
-  const auto add = [&](const std::string& count, bool holds) { summary[count] = summary[count].get<int>() + (holds ? 1 : 0); };
+  const auto add = [&](const std::string& count, bool holds) {
+    summary[count] = summary[count].get<int>() + (holds ? 1 : 0);
+  };
   std::vector<double> ratios;
   std::map<std::string_view, std::vector<double>> deltas;
   for (const Json& row : rows) {
@@ -108,7 +111,8 @@ Scatter scatter_of(const Json& rows, const std::string& figure, const std::strin
   Scatter chart{title, figure + ", new less old", "time, new over old"};
   for (const Json& row : rows) {
     if (!row.at("time_ratio").is_null())
-      chart.points.push_back({series.at(row.at("kind")), row.at("new"), row.at("delta_" + figure), row.at("time_ratio")});
+      chart.points.push_back(
+          {series.at(row.at("kind")), row.at("new"), row.at("delta_" + figure), row.at("time_ratio")});
   }
   return chart;
 }
@@ -120,7 +124,7 @@ Reply run_static_study(Context& context) {
   const bool has_card = gpu_present(host);
   const std::string architecture = context.args().get("--arch");
   const gpu::Target target = has_card && architecture.empty() ? gate::target_of_card(host)
-                                                               : gate::target_for(host.env, architecture);
+                                                              : gate::target_for(host.env, architecture);
   std::vector<gate::StudiedPair> pairs = gate::study_statically(host, target, gate_pairs_of(context), op);
   const std::string device = has_card ? gate::time_pairs(host, pairs, op) : "";
 
@@ -141,7 +145,8 @@ Reply run_static_study(Context& context) {
     out.write("static.svg", svg_of_scatters({scatter_of(rows, "registers", "Registers and time"),
                                              scatter_of(rows, "instructions", "Instructions and time")}));
   }
-  if (!has_card) context.warn("there is no GPU, so this is only the static half: no times, correlations or chart");
+  if (!has_card)
+    context.warn("there is no GPU, so this is only the static half: no times, correlations or chart");
   return {.data = {{"arch", fmt::format("sm_{}", target.architecture)},
                    {"device", device.empty() ? Json() : Json(device)},
                    {"pairs", rows},
@@ -157,7 +162,8 @@ void render_pairs(const Json& data, Page& page) {
   for (const Json& row : data.at("pairs")) {
     const std::string newer = row.at("new");
     const std::string older = row.at("old");
-    std::vector<Text> cells{{{older == newer + ", mended" ? "its mend" : older}}, {{newer}}, {{row.at("change")}}};
+    std::vector<Text> cells{
+        {{older == newer + ", mended" ? "its mend" : older}}, {{newer}}, {{row.at("change")}}};
     for (const gate::Figure& figure : gate::kFigures) {
       const std::int64_t delta = row.at(delta_key(figure));
       cells.push_back({{delta == 0 ? "0" : fmt::format("{:+}", delta)}});
@@ -176,21 +182,23 @@ void render_pairs(const Json& data, Page& page) {
 void render_static_study(const Json& data, Page& page) {
   render_pairs(data, page);
   page.line();
-  page.line({{fmt::format("Compiled for {}; {}.", data.at("arch").get<std::string>(),
-                          data.at("device").is_null() ? "not timed" : "timed on " + data.at("device").get<std::string>())}});
+  page.line({{fmt::format(
+      "Compiled for {}; {}.", data.at("arch").get<std::string>(),
+      data.at("device").is_null() ? "not timed" : "timed on " + data.at("device").get<std::string>())}});
   for (const Json& summary : data.at("summary")) {
     const auto count = [&](const char* key) { return summary.at(key).get<std::int64_t>(); };
     const auto rho = [&](const char* key) {
       return summary.at(key).is_null() ? "none" : fmt::format("{:.2f}", summary.at(key).get<double>());
     };
     std::string text = fmt::format("{}: {} identical, {} constants only, {} structural; the gate fails {}",
-                                   counted(count("pairs"), "pair"), count("identical"), count("constants_only"),
-                                   count("structural"), count("gate_fails"));
+                                   counted(count("pairs"), "pair"), count("identical"),
+                                   count("constants_only"), count("structural"), count("gate_fails"));
     if (count("timed") > 0) {
-      text += fmt::format("\nit fails {} of the {} that are slower, and {} of the other {} timed"
-                          "\nrank correlation with time: registers {}, instructions {}",
-                          count("slower_and_gate_fails"), count("slower"), count("not_slower_and_gate_fails"),
-                          count("timed") - count("slower"), rho("rho_registers"), rho("rho_instructions"));
+      text += fmt::format(
+          "\nit fails {} of the {} that are slower, and {} of the other {} timed"
+          "\nrank correlation with time: registers {}, instructions {}",
+          count("slower_and_gate_fails"), count("slower"), count("not_slower_and_gate_fails"),
+          count("timed") - count("slower"), rho("rho_registers"), rho("rho_instructions"));
     }
     page.note({summary.at("kind"), Style::bold}, text);
   }
@@ -199,23 +207,27 @@ void render_static_study(const Json& data, Page& page) {
 }  // namespace
 
 Command static_study_command() {
-  return {.name = "kernel study static",
-          .summary = "Set the gate's deltas beside the times of pairs of kernels",
-          .description =
-              "From a folder's manifest.json, it pairs each wrong kernel with its mend, and the correct kernels of an op "
-              "with each other. Without a GPU it gives the deltas alone. docs/kernel-gate.md has the method.",
-          .parameters = {{"file", Type::file, "FILE", "OLD and NEW files in turn, or a folder with a manifest.json",
-                          Occurs::at_least_once},
-                         {"--out", Type::file, "DIR", "Write the tables as CSV, and the chart as SVG, into this folder"},
-                         {"--arch", Type::word, "ARCH", "The architecture of the deltas (default: the card's, else sm_90)"},
-                         {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
-                         {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                         {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
-          .examples = {{"One pair", "grite kernel study static old.cu new.cu"},
-                       {"A corpus, with a chart", "grite kernel study static kernels/corpus --out results"}},
-          .returns = "`arch`, `device` (null without a GPU), and the tables `pairs` and `summary`",
-          .handler = run_static_study,
-          .render = render_static_study};
+  return {
+      .name = "kernel study static",
+      .summary = "Set the gate's deltas beside the times of pairs of kernels",
+      .description =
+          "From a folder's manifest.json, it pairs each wrong kernel with its mend, and the correct kernels "
+          "of an op "
+          "with each other. Without a GPU it gives the deltas alone. docs/kernel-gate.md has the method.",
+      .parameters = {{"file", Type::file, "FILE",
+                      "OLD and NEW files in turn, or a folder with a manifest.json", Occurs::at_least_once},
+                     {"--out", Type::file, "DIR",
+                      "Write the tables as CSV, and the chart as SVG, into this folder"},
+                     {"--arch", Type::word, "ARCH",
+                      "The architecture of the deltas (default: the card's, else sm_90)"},
+                     {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
+                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
+                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
+      .examples = {{"One pair", "grite kernel study static old.cu new.cu"},
+                   {"A corpus, with a chart", "grite kernel study static kernels/corpus --out results"}},
+      .returns = "`arch`, `device` (null without a GPU), and the tables `pairs` and `summary`",
+      .handler = run_static_study,
+      .render = render_static_study};
 }
 
 }  // namespace grite::kernels

@@ -9,5 +9,6 @@ int main(int argc, char** argv) {
   commands.push_back(grite::kernels::gate_command());
   commands.push_back(grite::kernels::bench_command());
   for (const grite::Command& command : grite::kernels::study_commands()) commands.push_back(command);
+  commands.push_back(grite::kernels::static_study_command());
   return grite::run_extension(argc, argv, {{"Kernels", commands}});
 }

@@ -17,7 +17,8 @@ std::string digest_of(const Routine& routine) {
   return content_hash({routine.instructions, routine.constants, routine.attributes});
 }
 
-std::string digest_as_verified(const Host& host, const gpu::Target& target, const Harness& harness, Element dtype) {
+std::string digest_as_verified(const Host& host, const gpu::Target& target, const Harness& harness,
+                               Element dtype) {
   const KernelFile& kernel = harness.kernel();
   const MachineCode code =
       read_machine_code(read_file(gpu::compile_cubin(host, target, kernel, harness.signature(), dtype)));
@@ -34,7 +35,8 @@ std::string digest_as_timed(const Host& host, const gpu::Target& target, const H
   const KernelFile& kernel = harness.kernel();
   std::string bytes;
   try {
-    bytes = read_file(gpu::compile_as_written(host, target, kernel, harness.signature(), kernel.dtypes.at(0)));
+    bytes =
+        read_file(gpu::compile_as_written(host, target, kernel, harness.signature(), kernel.dtypes.at(0)));
   } catch (const CompileError&) {
     return {};
   }
@@ -64,7 +66,8 @@ std::optional<std::string> CodeDigests::of(const KernelFile& kernel) {
     std::vector<std::future<std::string>> parts;
     parts.reserve(kernel.dtypes.size() + 1);
     for (const Element dtype : kernel.dtypes)
-      parts.push_back(std::async(std::launch::async, [&, dtype] { return digest_as_verified(host_, card, harness, dtype); }));
+      parts.push_back(std::async(std::launch::async,
+                                 [&, dtype] { return digest_as_verified(host_, card, harness, dtype); }));
     if (use_ == Use::timings)
       parts.push_back(std::async(std::launch::async, [&] { return digest_as_timed(host_, card, harness); }));
     std::string digest;
@@ -79,7 +82,8 @@ std::optional<std::string> CodeDigests::of(const KernelFile& kernel) {
 }
 
 void WrongCode::add(const KernelFile& kernel, const Failure& failure) {
-  if (failure.backend == "gpu" && failure.fault != Fault::compile_error) undigested_.emplace_back(kernel, failure);
+  if (failure.backend == "gpu" && failure.fault != Fault::compile_error)
+    undigested_.emplace_back(kernel, failure);
 }
 
 std::optional<Failure> WrongCode::find(const KernelFile& kernel) {

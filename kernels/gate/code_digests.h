@@ -12,8 +12,8 @@
 
 namespace grite::kernels::gate {
 
-/// Tells which candidates a card cannot tell apart. It reads the very CUBINs that the GPU back end and a Bench
-/// load, so a candidate that goes on to them is not compiled again. Any thread may call.
+/// Tells which candidates a card cannot tell apart. It reads the very CUBINs that the GPU back end and a
+/// Bench load, so a candidate that goes on to them is not compiled again. Any thread may call.
 class CodeDigests {
  public:
   enum class Use : std::uint8_t {

@@ -13,8 +13,10 @@ namespace grite::kernels::gate {
 namespace {
 
 Change change_between(const Routine& before, const Routine& after) {
-  if (before.instructions == after.instructions && before.constants == after.constants) return Change::identical;
-  return without_numbers(before.instructions) == without_numbers(after.instructions) ? Change::constants_only : Change::structural;
+  if (before.instructions == after.instructions && before.constants == after.constants)
+    return Change::identical;
+  return without_numbers(before.instructions) == without_numbers(after.instructions) ? Change::constants_only
+                                                                                     : Change::structural;
 }
 
 Change change_between(const Tokens& before, const Tokens& after) {
@@ -38,7 +40,8 @@ Difference difference_of(const Profile& old_file, const KernelProfile& was, cons
   };
   note("code", change_between(was.code, is.code));
   // They list places in the code, so they change with it.
-  if (result.parts.empty() && was.code.attributes != is.code.attributes) note("attributes", Change::constants_only);
+  if (result.parts.empty() && was.code.attributes != is.code.attributes)
+    note("attributes", Change::constants_only);
   note("arguments", change_between(was.arguments, is.arguments));
   note("launch", change_between(was.launch, is.launch));
   note("header", change_between(old_file.header, new_file.header));
@@ -50,7 +53,9 @@ Difference difference_of(const Profile& old_file, const KernelProfile& was, cons
 std::vector<const KernelProfile*> predecessors(const Profile& before, const Profile& after) {
   using Test = std::function<bool(const KernelProfile&, const KernelProfile&)>;
   const Test same_name = [](const auto& was, const auto& is) { return was.name == is.name; };
-  const Test same_code = [](const auto& was, const auto& is) { return without_numbers(was.code.instructions) == without_numbers(is.code.instructions); };
+  const Test same_code = [](const auto& was, const auto& is) {
+    return without_numbers(was.code.instructions) == without_numbers(is.code.instructions);
+  };
   const Test any = [](const auto&, const auto&) { return true; };
   const bool in_order = after.dtype && before.kernels.size() == after.kernels.size();
   std::vector<const KernelProfile*> found(after.kernels.size());
@@ -69,13 +74,16 @@ void add_differences(std::vector<Difference>& all, const Profile& before, const 
   const std::vector<const KernelProfile*> older = predecessors(before, after);
   for (std::size_t i = 0; i < older.size(); ++i) {
     const KernelProfile& is = after.kernels[i];
-    all.push_back(older[i] != nullptr
-                      ? difference_of(before, *older[i], after, is)
-                      : Difference{after.dtype, is.name, {}, is.resources, Change::structural, {"added"}, after.as_written});
+    all.push_back(
+        older[i] != nullptr
+            ? difference_of(before, *older[i], after, is)
+            : Difference{
+                  after.dtype, is.name, {}, is.resources, Change::structural, {"added"}, after.as_written});
   }
   for (const KernelProfile& was : before.kernels) {
     if (std::ranges::count(older, &was) == 0)
-      all.push_back({before.dtype, was.name, was.resources, {}, Change::structural, {"removed"}, before.as_written});
+      all.push_back(
+          {before.dtype, was.name, was.resources, {}, Change::structural, {"removed"}, before.as_written});
   }
 }
 
@@ -109,7 +117,8 @@ std::optional<Allowance> Allowance::parse(std::string_view text) {
   Allowance allowance{.is_percent = text.ends_with('%')};
   if (allowance.is_percent) text.remove_suffix(1);
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), allowance.amount);
-  const bool is_number = fault == std::errc() && end == text.data() + text.size() && std::isfinite(allowance.amount);
+  const bool is_number =
+      fault == std::errc() && end == text.data() + text.size() && std::isfinite(allowance.amount);
   return is_number && allowance.amount >= 0 ? std::optional(allowance) : std::nullopt;
 }
 
@@ -120,7 +129,8 @@ bool Allowance::admits(std::int64_t before, std::int64_t after) const {
 
 bool has_regressed(const Difference& difference, const Figure& figure, const Allowance& allowance) {
   if (!difference.after || (!difference.before && figure.member != &Resources::spill_bytes)) return false;
-  return !allowance.admits(difference.before.value_or(Resources()).*figure.member, *difference.after.*figure.member);
+  return !allowance.admits(difference.before.value_or(Resources()).*figure.member,
+                           *difference.after.*figure.member);
 }
 
 }  // namespace grite::kernels::gate

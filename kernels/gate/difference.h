@@ -25,7 +25,8 @@ struct Difference {
   std::optional<Resources> before;
   std::optional<Resources> after;
   Change change = Change::identical;
-  /// What differs: `code`, `attributes`, `arguments`, `launch`, `header` or `variables`; or `added`, `removed`.
+  /// What differs: `code`, `attributes`, `arguments`, `launch`, `header` or `variables`; or `added`,
+  /// `removed`.
   std::vector<std::string_view> parts;
   bool as_written = true;
 };
@@ -51,7 +52,7 @@ struct Figure {
   /// In JSON and tables, and for a person.
   std::string_view key;
   std::string_view label;
-  std::int64_t Resources::* member;
+  std::int64_t Resources::*member;
   /// The option that sets its Allowance, and its default.
   std::string_view option;
   std::string_view usual;

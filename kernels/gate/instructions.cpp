@@ -45,7 +45,9 @@ class Instruction {
     std::memcpy(&code[index * kInstructionBytes], words_.data(), kInstructionBytes);
   }
 
-  std::uint64_t get(Field field) const { return (words_[field.first / 64] >> (field.first % 64)) & mask(field); }
+  std::uint64_t get(Field field) const {
+    return (words_[field.first / 64] >> (field.first % 64)) & mask(field);
+  }
 
   void set(Field field, std::uint64_t value) {
     words_[field.first / 64] ^= ((get(field) ^ value) & mask(field)) << (field.first % 64);

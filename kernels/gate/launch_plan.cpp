@@ -19,7 +19,8 @@ std::optional<std::int64_t> value_of(const Expression& expression, const Binding
 Bindings constants_of(const KernelFile& kernel, Element dtype) {
   Bindings all = kernel.constants;
   all["sizeof(scalar_t)"] = static_cast<std::int64_t>(size_of(dtype));
-  for (const auto& [name, expression] : kernel.typed_constants) all[name] = value_of(expression, all).value_or(0);
+  for (const auto& [name, expression] : kernel.typed_constants)
+    all[name] = value_of(expression, all).value_or(0);
   return all;
 }
 
@@ -40,7 +41,8 @@ std::optional<std::int32_t> decimal(std::string_view token) {
 void append_values(Tokens& plan, std::span<const std::string> tokens, const Bindings& constants) {
   for (const std::string& token : tokens) {
     // The `+ kTile - 1)` of a division that rounds up is the `+ 255)` that it stands for.
-    if (const std::size_t n = plan.size(); token == ")" && n >= 4 && plan[n - 4] == "+" && plan[n - 2] == "-") {
+    if (const std::size_t n = plan.size();
+        token == ")" && n >= 4 && plan[n - 4] == "+" && plan[n - 2] == "-") {
       if (const auto added = decimal(plan[n - 3]), taken = decimal(plan[n - 1]); added && taken) {
         plan.resize(n - 3);
         plan.push_back(std::to_string(*added - *taken));

@@ -131,11 +131,14 @@ class Cubin {
     const bool has_addends = section.sh_type == SHT_RELA;
     const Elf64_Shdr& symbols = sections_.at(section.sh_link);
     std::vector<Relocation> all;
-    for (std::size_t at = 0; at < section.sh_size; at += has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)) {
+    for (std::size_t at = 0; at < section.sh_size;
+         at += has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)) {
       const auto entry = record_at<Elf64_Rel>(contents(section), at);
-      const auto symbol = record_at<Elf64_Sym>(contents(symbols), ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym));
+      const auto symbol =
+          record_at<Elf64_Sym>(contents(symbols), ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym));
       const auto addend = has_addends ? record_at<Elf64_Rela>(contents(section), at).r_addend : 0;
-      Relocation& added = all.emplace_back(entry.r_offset, fmt::format("{} {}", ELF64_R_TYPE(entry.r_info), addend), symbol);
+      Relocation& added =
+          all.emplace_back(entry.r_offset, fmt::format("{} {}", ELF64_R_TYPE(entry.r_info), addend), symbol);
       if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= sections_.size())
         added.external = text_at(symbols.sh_link, symbol.st_name);
       else
@@ -165,15 +168,16 @@ class Cubin {
       table = relocations(section);
     }
     const auto is_plain = [&](const Relocation& entry) {
-      return entry.home == nullptr || (name_of(*entry.home).starts_with(kGlobals) && entry.symbol.st_size > 0);
+      return entry.home == nullptr ||
+             (name_of(*entry.home).starts_with(kGlobals) && entry.symbol.st_size > 0);
     };
     if (!std::ranges::all_of(table, is_plain)) return std::nullopt;
     std::ranges::sort(table, {}, &Relocation::offset);
     return table;
   }
 
-  /// NVRTC makes a variable of every `constexpr`. So this adds only those whose address some kernel loads, and
-  /// numbers them afresh in the code.
+  /// NVRTC makes a variable of every `constexpr`. So this adds only those whose address some kernel loads,
+  /// and numbers them afresh in the code.
   void add_used_globals(MachineCode& code, const std::vector<Relocation>& table) const {
     std::set<std::uint64_t> used;
     for (const auto& [symbol, routine] : code.kernels) used.merge(loaded_addresses(routine.instructions));

@@ -22,7 +22,8 @@ SharedKernel mended(const KernelFile& kernel, const Json& mend) {
   const std::size_t at = text.find(replaced);
   if (at == std::string::npos)
     throw error_at(kernel.name, 0, fmt::format("it lacks the `{}` that its mend replaces", replaced));
-  KernelFile result = with_editable_text(kernel, text.replace(at, replaced.size(), mend.at("with").get<std::string>()));
+  KernelFile result =
+      with_editable_text(kernel, text.replace(at, replaced.size(), mend.at("with").get<std::string>()));
   result.name += ", mended";
   return std::make_shared<KernelFile>(std::move(result));
 }
@@ -37,8 +38,8 @@ std::vector<Pair> pairs_of_rows(const Json& rows, const std::filesystem::path& f
   std::vector<SharedKernel> kernels;
   std::map<std::string, SharedKernel> first_correct;
   for (const Json& row : rows) {
-    const SharedKernel& kernel = kernels.emplace_back(
-        std::make_shared<KernelFile>(read_kernel_file(folder / row.at("file").get<std::string>(), cwd, options)));
+    const SharedKernel& kernel = kernels.emplace_back(std::make_shared<KernelFile>(
+        read_kernel_file(folder / row.at("file").get<std::string>(), cwd, options)));
     if (row.at("verdict") == "pass") first_correct.try_emplace(kernel->op, kernel);
   }
   std::vector<Pair> pairs;
@@ -46,7 +47,8 @@ std::vector<Pair> pairs_of_rows(const Json& rows, const std::filesystem::path& f
     const Json& row = rows.at(i);
     const std::string verdict = row.at("verdict");
     if (verdict == "compile_error") continue;
-    const SharedKernel before = row.contains("mend") ? mended(*kernels[i], row.at("mend")) : first_correct[kernels[i]->op];
+    const SharedKernel before =
+        row.contains("mend") ? mended(*kernels[i], row.at("mend")) : first_correct[kernels[i]->op];
     if (before && before != kernels[i])
       pairs.push_back({verdict == "pass" ? "form" : "bug", before, kernels[i], hazard_of(verdict)});
   }
@@ -59,7 +61,8 @@ std::vector<Pair> pairs_of_manifest(const std::string& name, const std::filesyst
                                     const SourceOptions& options) {
   const std::string manifest = std::filesystem::path(name) / "manifest.json";
   if (std::error_code absent; !std::filesystem::exists(cwd / manifest, absent))
-    throw error_at(name, 0, "the folder has no manifest.json", fmt::format("name files in pairs, or {}", kManifestHint));
+    throw error_at(name, 0, "the folder has no manifest.json",
+                   fmt::format("name files in pairs, or {}", kManifestHint));
   std::vector<Pair> pairs;
   try {
     const Json parsed = Json::parse(decode_source(read_source(cwd / manifest, manifest), manifest));

@@ -11,7 +11,8 @@ namespace grite::kernels::gate {
 
 /// Two versions of a kernel. Pairs may share one.
 struct Pair {
-  /// `bug`: a correct kernel and a wrong one. `form`: two correct kernels of one op. `given`: two named files.
+  /// `bug`: a correct kernel and a wrong one. `form`: two correct kernels of one op. `given`: two named
+  /// files.
   std::string kind;
   std::shared_ptr<const KernelFile> before;
   std::shared_ptr<const KernelFile> after;

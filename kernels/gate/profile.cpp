@@ -28,7 +28,8 @@ int parse_architecture(std::string_view text) {
   int number = 0;
   const char* end = digits.data() + digits.size();
   if (std::from_chars(digits.data(), end, number).ptr == end && number >= kOldest) return number;
-  throw Error(Exit::bad_input, fmt::format("{} is no architecture from sm_{} on", text, kOldest), kArchitectureHint);
+  throw Error(Exit::bad_input, fmt::format("{} is no architecture from sm_{} on", text, kOldest),
+              kArchitectureHint);
 }
 
 bool has_header_lines(const std::vector<Comment>& comments) {
@@ -104,9 +105,10 @@ Profile profile_of_plain(const Host& host, const gpu::Target& target, const Kern
 gpu::Target target_for(const Environment& env, std::string_view architecture) {
   const int number = architecture.empty() ? kDefaultArchitecture : parse_architecture(architecture);
   if (auto toolkit = gpu::find_toolkit(env, kNewestCuda)) return {std::move(*toolkit), number};
-  throw Error(Exit::environment, "cannot find NVRTC, of CUDA 12 or later; it needs no GPU",
-              "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`, or point CUDA_HOME at a "
-              "CUDA Toolkit");
+  throw Error(
+      Exit::environment, "cannot find NVRTC, of CUDA 12 or later; it needs no GPU",
+      "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`, or point CUDA_HOME at a "
+      "CUDA Toolkit");
 }
 
 gpu::Target target_of_card(const Host& host) {
@@ -158,8 +160,8 @@ Profile profile_of(const Host& host, const gpu::Target& target, const KernelFile
   profile.variables = compiled.code().variables;
   for (std::size_t i = 0; i < kernel.launches.size(); ++i) {
     const Launch& launch = kernel.launches[i];
-    KernelProfile& one = profile.kernels.emplace_back(
-        compiled.kernel(profile.as_written ? compiled.symbol_of_launch(i) : gpu::entry_name(i), launch.callee));
+    KernelProfile& one = profile.kernels.emplace_back(compiled.kernel(
+        profile.as_written ? compiled.symbol_of_launch(i) : gpu::entry_name(i), launch.callee));
     if (profile.as_written) one.arguments = compiled.code().kernels.at(gpu::entry_name(i));
     one.launch = launch_tokens(harness, launch, dtype);
     one.resources.shared_bytes += dynamic_shared_bytes(harness, launch, dtype);

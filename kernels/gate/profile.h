@@ -14,8 +14,8 @@ namespace grite::kernels::gate {
 
 constexpr int kDefaultArchitecture = 90;
 
-/// This machine's newest NVRTC, for `sm_90` or the like, or by default kDefaultArchitecture. It needs no card.
-/// Throws Error: bad input for what names no architecture, environment without an NVRTC.
+/// This machine's newest NVRTC, for `sm_90` or the like, or by default kDefaultArchitecture. It needs no
+/// card. Throws Error: bad input for what names no architecture, environment without an NVRTC.
 gpu::Target target_for(const Environment& env, std::string_view architecture = {});
 
 /// That of this machine's card, which it wakes for a moment. Throws Error (environment).

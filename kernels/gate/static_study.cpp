@@ -29,7 +29,8 @@ Resources whole_of(const Profile& profile) {
     for (const Figure& figure : kFigures) {
       const bool adds = figure.member == &Resources::instructions || figure.member == &Resources::spill_bytes;
       std::int64_t& total = whole.*figure.member;
-      total = adds ? total + kernel.resources.*figure.member : std::max(total, kernel.resources.*figure.member);
+      total =
+          adds ? total + kernel.resources.*figure.member : std::max(total, kernel.resources.*figure.member);
     }
   }
   return whole;
@@ -42,7 +43,8 @@ void compare_profiles(StudiedPair& studied, const Profile& before, const Profile
   studied.after = whole_of(after);
   for (const Figure& figure : kFigures) {
     const Allowance usual = Allowance::parse(figure.usual).value_or(Allowance());
-    for (const Difference& one : all) studied.regressed = studied.regressed || has_regressed(one, figure, usual);
+    for (const Difference& one : all)
+      studied.regressed = studied.regressed || has_regressed(one, figure, usual);
   }
 }
 
@@ -123,7 +125,8 @@ std::vector<StudiedPair> study_statically(const Host& host, const gpu::Target& t
     return true;
   });
   for (StudiedPair& one : all)
-    compare_profiles(one, profiles.at({one.pair.before.get(), one.dtype}), profiles.at({one.pair.after.get(), one.dtype}));
+    compare_profiles(one, profiles.at({one.pair.before.get(), one.dtype}),
+                     profiles.at({one.pair.after.get(), one.dtype}));
   return all;
 }
 
@@ -148,7 +151,9 @@ std::string time_pairs(const Host& host, std::span<StudiedPair> pairs, const std
 std::optional<double> rank_correlation(std::span<const double> x, std::span<const double> y) {
   const std::vector<double> across = centred_ranks(x);
   const std::vector<double> up = centred_ranks(y);
-  const auto dot = [](const auto& a, const auto& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); };
+  const auto dot = [](const auto& a, const auto& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
   const double spread = std::sqrt(dot(across, across) * dot(up, up));
   return x.size() >= 3 && spread > 0 ? std::optional(dot(across, up) / spread) : std::nullopt;
 }

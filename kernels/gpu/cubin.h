@@ -30,7 +30,8 @@ std::filesystem::path compile_as_written(const Host& host, const Target& target,
 /// Either of the two, to be read and not run: with the report of kReportOption, and with `assert`s that name
 /// no file, line or function. A `kernel` with no launches gets no entries and no `scalar_t`.
 std::filesystem::path compile_with_report(Form form, const Host& host, const Target& target,
-                                          const KernelFile& kernel, const Signature& signature, Element dtype);
+                                          const KernelFile& kernel, const Signature& signature,
+                                          Element dtype);
 
 /// The kernels with which a race lays out its inputs and measures the card's peaks.
 std::filesystem::path compile_probes(const Host& host, const Target& target);

@@ -80,7 +80,8 @@ void run_nvrtc(const std::filesystem::path& library, const std::filesystem::path
   std::erase(log, '\0');
   if (status == 0) {
     const std::string report = std::ranges::count(options, kReportOption) > 0 ? log + '\0' : "";
-    return replace_file(cubin, symbol_line(nvrtc, program, names) + report + fetch(nvrtc, program, "nvrtcGetCUBIN"));
+    return replace_file(cubin,
+                        symbol_line(nvrtc, program, names) + report + fetch(nvrtc, program, "nvrtcGetCUBIN"));
   }
   if (status == kCompilationFailed) throw Error(Exit::bad_input, log);
   throw Error(Exit::environment,

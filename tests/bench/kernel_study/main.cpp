@@ -46,6 +46,7 @@ int run_study(int argc, char** argv) {
   searching->add_option("--count", count, "How many mutants")->check(CLI::PositiveNumber);
   searching->add_option("--seed", seed, "Picks the mutants");
   CLI::App* mending = app.add_subcommand("mend", "Count the wrong kernels that the search mends");
+  CLI::App* sifting = app.add_subcommand("repeats", "Count the tuner's candidates that share machine code");
   CLI11_PARSE(app, argc, argv);
 
   study.kernels = read_manifest(corpus);
@@ -59,6 +60,7 @@ int run_study(int argc, char** argv) {
   const bool met = *sweeping    ? sweep(study, seeds, mended)
                    : *searching ? search_mutants(study, count, seed)
                    : *mending   ? search_corpus(study)
+                   : *sifting   ? count_repeats(study)
                    : *timing    ? speed(study, std::filesystem::absolute(grite), one_cache)
                                 : mutate(study, sample, probes);
   return static_cast<int>(met ? Exit::ok : Exit::check_failed);

@@ -60,4 +60,8 @@ bool search_mutants(const Study& study, std::size_t count, std::uint64_t seed);
 /// The search on each wrong kernel, with no memory.
 bool search_corpus(const Study& study);
 
+/// How many of the tuner's first candidates for each correct kernel the gate spares a verdict and a timing,
+/// on sm_90. It needs NVRTC, and no GPU.
+bool count_repeats(const Study& study);
+
 }  // namespace grite::kernels

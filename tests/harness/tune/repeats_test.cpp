@@ -25,7 +25,8 @@ TEST(Repeats, SettledCodeIsSkippedAndUnsettledTwinsWait) {
 __global__ void __launch_bounds__({}) k(const float* x, float* y) {{
 #pragma unroll {}
   for (int i = 0; i < 4; ++i) y[i] = x[i];
-}})", grid, bound, unrolled);
+}})",
+                                         grid, bound, unrolled);
     return TunedVariant{kernels::parse_kernel_file(text, "k.cu", scratch / "k.cu", {})};
   };
   Repeats repeats(host, {}, target);

@@ -26,7 +26,8 @@ __global__ void k(const float* x, float* y, int n) {{
   const int i = blockIdx.x * 64 + threadIdx.x;
   if (i < n) y[i] = x[i] > 0 ? x[i] : {} * x[i];
 }}
-)", shared, slope));
+)",
+                                          shared, slope));
   }
 
   Scratch folder;
@@ -61,7 +62,8 @@ TEST_F(KernelGate, AStudyWithoutAGpuGivesTheStaticHalf) {
   write_file(folder / "manifest.json", R"({"kernels": [
     {"file": "wrong.cu", "verdict": "mismatch", "mend": {"replace": "0.1f", "with": "0.01f"}},
     {"file": "old.cu", "verdict": "pass"}, {"file": "roomy.cu", "verdict": "pass"}]})");
-  const Reply reply = here.with("CUDA_VISIBLE_DEVICES", "-1").grite({"kernel", "study", "static", ".", "--out", "out"});
+  const Reply reply =
+      here.with("CUDA_VISIBLE_DEVICES", "-1").grite({"kernel", "study", "static", ".", "--out", "out"});
   ASSERT_THAT(reply, Exits(0));
   EXPECT_TRUE(reply.data.at("device").is_null());
   EXPECT_EQ(reply.data.at("summary").back().at("pairs"), 2);

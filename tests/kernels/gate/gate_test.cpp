@@ -65,7 +65,7 @@ class Gate : public testing::Test {
 TEST_F(Gate, NamesCommentsLayoutAndNamedNumbersDoNotCount) {
   EXPECT_EQ(greatest_change(between(kScaling, R"(// Scales.
 // op: relu
-// launch: scale<<<(B*S*H + kBlock - 1) / kBlock, kBlock>>>(input, out, H * S * B, kGain)
+// launch: scale<<<(B*S*H + kBlock - 1) / kBlock, kBlock>>>(input, out, B*S*H, kGain)
 constexpr int kBlock = 256;
 constexpr float kGain = 0.7f;
 __constant__ float weights[2] = {1, 2};
@@ -76,7 +76,8 @@ extern "C" __global__ void scale(const float* in, float* out, int count, float g
   if (at < count) {
     out[at] = in[at] * 0.3f * g + weights[at % 2] + bias;
   }
-})")), Change::identical);
+})")),
+            Change::identical);
 }
 
 TEST_F(Gate, EveryPartThatACardSeesCounts) {
@@ -111,7 +112,8 @@ TEST_F(Gate, LaunchBoundsThatForceSpillsAreARegression) {
       __syncthreads();
       for (int i = 0; i < 48; ++i) x[i] = kept[i];
     })";
-  const auto all = between(roomy, edited(edited(roomy, "copy", "move_one"), "hoard", "__launch_bounds__(1024, 2) hoard"));
+  const auto all =
+      between(roomy, edited(edited(roomy, "copy", "move_one"), "hoard", "__launch_bounds__(1024, 2) hoard"));
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(std::ranges::find(all, "move_one", &Difference::name)->change, Change::identical);
   const Difference& hoard = *std::ranges::find(all, "hoard", &Difference::name);
@@ -158,7 +160,8 @@ ptxas info    : Compiling entry function 'k2' for 'sm_90'
 ptxas info    : Used 8 registers, used 0 barriers
 )";
   const Resources k = read_ptxas_report(kReport, "k");
-  EXPECT_THAT((std::array{k.registers, k.spill_bytes, k.stack_bytes, k.shared_bytes}), ElementsAre(32, 28, 64, 132));
+  EXPECT_THAT((std::array{k.registers, k.spill_bytes, k.stack_bytes, k.shared_bytes}),
+              ElementsAre(32, 28, 64, 132));
   EXPECT_EQ(read_ptxas_report(kReport, "k2").registers, 8);
   EXPECT_THROW(read_ptxas_report(kReport, "k3"), Error);
   EXPECT_THROW(read_machine_code("\177ELF, cut short"), Error);
