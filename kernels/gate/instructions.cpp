@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstring>
-#include <optional>
+#include <vector>
 
 namespace grite::kernels::gate {
 namespace {
@@ -15,6 +15,8 @@ struct Field {
 constexpr Field kOpcode{0, 9};
 /// Which operand, if any, is an immediate (2, 4) or in a constant bank (3, 5).
 constexpr Field kOperands{9, 3};
+constexpr Field kDestination{16, 8};
+constexpr Field kIndexRegister{24, 8};
 constexpr Field kImmediate{32, 32};
 constexpr Field kAddressOffset{40, 24};
 constexpr Field kBank{54, 5};
@@ -22,6 +24,7 @@ constexpr Field kLoadWidth{73, 3};
 constexpr Field kShift{75, 5};
 constexpr Field kScheduling{105, 23};
 
+constexpr std::uint64_t kMove = 0x002;
 constexpr std::uint64_t kShiftAndAdd = 0x011;
 /// The opcodes below it compute.
 constexpr std::uint64_t kNop = 0x118;
@@ -31,6 +34,7 @@ constexpr std::uint64_t kLastMemoryAccess = 0x1a9;
 constexpr std::uint64_t kLoadConstant = 0x182;
 constexpr std::uint64_t kLoadUniformConstant = 0x1ac;
 
+constexpr std::uint64_t kZeroRegister = 0xff;
 constexpr std::uint64_t kAddressBank = 4;
 constexpr std::uint64_t kSixteenBytes = 6;
 constexpr std::size_t kInstructionBytes = 16;
@@ -67,6 +71,34 @@ class Instruction {
   std::array<std::uint64_t, 2> words_{};
 };
 
+/// Where an instruction has an offset in the table of addresses.
+struct TableRead {
+  std::size_t index = 0;
+  Field offset{};
+  bool is_through_register = false;
+};
+
+/// A call moves its function's offset to a register, and loads through that. Absent for any other such load.
+std::optional<std::vector<TableRead>> table_reads(std::string_view code) {
+  std::map<std::uint64_t, std::size_t> last_move_to;
+  std::vector<TableRead> reads;
+  for (std::size_t i = 0; i < code.size() / kInstructionBytes; ++i) {
+    const Instruction one(code, i);
+    if (one.get(kOpcode) == kMove && one.get(kOperands) == 4) last_move_to[one.get(kDestination)] = i;
+    const std::optional<Field> operand = one.address_operand();
+    if (!operand) continue;
+    if (one.get(kOpcode) < kNop || one.get(kIndexRegister) == kZeroRegister) {
+      reads.push_back({i, *operand});
+      continue;
+    }
+    const auto move = last_move_to.find(one.get(kIndexRegister));
+    if (one.get(kOpcode) != kLoadConstant || one.get(*operand) != 0 || move == last_move_to.end())
+      return std::nullopt;
+    reads.push_back({move->second, kImmediate, true});
+  }
+  return reads;
+}
+
 }  // namespace
 
 std::int64_t instruction_count(std::string_view code) {
@@ -98,13 +130,15 @@ std::string without_numbers(std::string_view code) {
   return blanked;
 }
 
-std::set<std::uint64_t> loaded_addresses(std::string_view code) {
+std::optional<std::set<std::uint64_t>> loaded_addresses(std::string_view code,
+                                                        const std::set<std::uint64_t>& functions) {
+  const auto reads = table_reads(code);
+  if (!reads) return std::nullopt;
   std::set<std::uint64_t> offsets;
-  for (std::size_t i = 0; i < code.size() / kInstructionBytes; ++i) {
-    const Instruction one(code, i);
-    const std::optional<Field> operand = one.address_operand();
-    if (!operand) continue;
-    const std::uint64_t offset = one.get(*operand) / kAddressBytes * kAddressBytes;
+  for (const TableRead& read : *reads) {
+    const Instruction one(code, read.index);
+    const std::uint64_t offset = one.get(read.offset) / kAddressBytes * kAddressBytes;
+    if (read.is_through_register && !functions.contains(offset)) return std::nullopt;
     offsets.insert(offset);
     if (one.get(kLoadWidth) == kSixteenBytes) offsets.insert(offset + kAddressBytes);
   }
@@ -112,15 +146,14 @@ std::set<std::uint64_t> loaded_addresses(std::string_view code) {
 }
 
 void move_addresses(std::string& code, const std::map<std::uint64_t, std::uint64_t>& places) {
-  for (std::size_t i = 0; i < code.size() / kInstructionBytes; ++i) {
-    Instruction one(code, i);
-    const std::optional<Field> operand = one.address_operand();
-    if (!operand) continue;
-    const std::uint64_t within = one.get(*operand) % kAddressBytes;
-    const auto place = places.find(one.get(*operand) - within);
+  const std::string before = code;
+  for (const TableRead& read : table_reads(before).value_or(std::vector<TableRead>())) {
+    Instruction one(before, read.index);
+    const std::uint64_t within = one.get(read.offset) % kAddressBytes;
+    const auto place = places.find(one.get(read.offset) - within);
     if (place == places.end()) continue;
-    one.set(*operand, place->second + within);
-    one.store(code, i);
+    one.set(read.offset, place->second + within);
+    one.store(code, read.index);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,11 +20,13 @@ std::string_view without_padding(std::string_view code);
 /// With zeros for immediate operands, address offsets and scheduling bits.
 std::string without_numbers(std::string_view code);
 
-/// Constant bank 4 is a table of the addresses of `__device__` variables, each of this size.
+/// Constant bank 4 is a table of the addresses of `__device__` variables and of the driver's functions, each
+/// of this size.
 constexpr std::uint64_t kAddressBytes = 8;
 
-/// The offsets of the entries that `code` reads.
-std::set<std::uint64_t> loaded_addresses(std::string_view code);
+/// The offsets of the entries that `code` reads, if that is certain. `functions` has those of the functions.
+std::optional<std::set<std::uint64_t>> loaded_addresses(std::string_view code,
+                                                        const std::set<std::uint64_t>& functions);
 
 /// Makes `code` read each entry at the offset that `places` gives for it.
 void move_addresses(std::string& code, const std::map<std::uint64_t, std::uint64_t>& places);

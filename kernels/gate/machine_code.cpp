@@ -179,11 +179,18 @@ class Cubin {
   /// NVRTC makes a variable of every `constexpr`. So this adds only those whose address some kernel loads,
   /// and numbers them afresh in the code.
   void add_used_globals(MachineCode& code, const std::vector<Relocation>& table) const {
-    std::set<std::uint64_t> used;
-    for (const auto& [symbol, routine] : code.kernels) used.merge(loaded_addresses(routine.instructions));
+    std::set<std::uint64_t> all;
+    std::set<std::uint64_t> functions;
+    for (const Relocation& entry : table) {
+      all.insert(entry.offset);
+      if (entry.home == nullptr) functions.insert(entry.offset);
+    }
+    std::set<std::uint64_t> used = functions;
+    for (const auto& [symbol, routine] : code.kernels)
+      used.merge(loaded_addresses(routine.instructions, functions).value_or(all));
     std::map<std::uint64_t, std::uint64_t> places;
     for (const auto& [offset, manner, symbol, home, external] : table) {
-      if (home != nullptr && !used.contains(offset)) continue;
+      if (!used.contains(offset)) continue;
       places.emplace(offset, places.size() * kAddressBytes);
       code.variables += fmt::format("{} {} {};", manner, external, symbol.st_size);
       if (home != nullptr && home->sh_type != SHT_NOBITS)
