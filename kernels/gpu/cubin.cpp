@@ -82,6 +82,8 @@ constexpr std::string_view kNamelessAssert = R"cuda(
 #endif
 )cuda";
 
+constexpr std::int64_t kLargestBlock = 1024;
+
 bool mentions(const KernelFile& kernel, std::string_view word) {
   const auto has = [&](std::string_view text) { return text.find(word) != std::string_view::npos; };
   return has(kernel.source) || has(kernel.real_text) || std::ranges::any_of(kernel.defines, has) ||
@@ -109,7 +111,6 @@ std::string narrow_types(const KernelFile& kernel, const Signature& signature, E
 
 /// The entry is compiled for this many threads, so that no launch lacks registers.
 std::int64_t most_threads(const Launch& launch, Bindings constants, const Signature& signature) {
-  constexpr std::int64_t kLargestBlock = 1024;
   for (const std::string& dim : signature.dims) constants.erase(dim);
   try {
     std::int64_t threads = 1;
@@ -135,9 +136,10 @@ std::string entries(const KernelFile& kernel, const Signature& signature, Elemen
   for (std::size_t i = 0; i < kernel.launches.size(); ++i) {
     const Launch& launch = kernel.launches[i];
     text += line_directive(launch.line, kernel.name);
-    text += fmt::format("extern \"C\" __attribute__((global, launch_bounds({}))) void {}({}) {{",
-                        most_threads(launch, kernel.constants, signature), entry_name(i),
-                        fmt::join(parameters, ", "));
+    text += fmt::format(
+        "extern \"C\" __attribute__((global, launch_bounds({}))) void {}({}) {{",
+        form == Form::function ? most_threads(launch, kernel.constants, signature) : kLargestBlock,
+        entry_name(i), fmt::join(parameters, ", "));
     const std::string callee =
         form == Form::function
             ? launch.callee

@@ -69,8 +69,8 @@ TEST_F(KernelGate, AStudyWithoutAGpuGivesTheStaticHalf) {
   EXPECT_EQ(reply.data.at("summary").back().at("pairs"), 2);
   EXPECT_EQ(reply.data.at("summary").back().at("gate_fails"), 1);
   const std::string table = read_file(folder / "out/static_pairs.csv");
-  EXPECT_THAT(table, testing::HasSubstr("./wrong.cu,constants only,pass,"));
-  EXPECT_THAT(table, testing::HasSubstr("form,leaky_relu,f32,./old.cu,./roomy.cu,constants only,fail,"));
+  EXPECT_THAT(table, testing::HasSubstr(R"("./wrong.cu, mended","./wrong.cu","constants only","pass")"));
+  EXPECT_THAT(table, testing::HasSubstr(R"("./old.cu","./roomy.cu","constants only","fail")"));
 }
 
 }  // namespace

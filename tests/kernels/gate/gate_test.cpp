@@ -85,7 +85,7 @@ TEST_F(Gate, EveryPartThatACardSeesCounts) {
   EXPECT_EQ(outcome("{1, 2}", "{1, 3}"), "constants only: variables");
   EXPECT_EQ(outcome("shift = 5", "shift = 6"), "constants only: variables");
   EXPECT_EQ(outcome("0.7f", "0.9f"), "constants only: arguments");
-  EXPECT_EQ(outcome("256>>>", "128>>>"), "constants only: launch");
+  EXPECT_EQ(outcome("256>>>", "16>>>"), "constants only: launch");
   EXPECT_EQ(outcome("(B * S * H + 255)", "(B * S + 255)"), "structural: launch");
   EXPECT_EQ(outcome("(input, out", "(out, out"), "structural: arguments");
   EXPECT_EQ(outcome("// launch", "// zeroed: out\n// launch"), "structural: header");
