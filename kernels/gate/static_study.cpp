@@ -67,12 +67,12 @@ std::string time_group(Bench& bench, const std::vector<StudiedPair*>& group, con
       if (place_of(kernel) == field.size()) field.push_back(kernel.get());
     }
   }
-  const Measurement measured = bench.measure(field, {.op = op,
-                                                     .dtype = group[0]->dtype,
-                                                     .sizes = timed_shape(Harness(*field[0], group[0]->op)),
-                                                     .effort = kStudyEffort,
-                                                     .time_wrong_results = true,
-                                                     .first_is_baseline = false});
+  const Timetable measured = bench.measure(field, {.op = op,
+                                                   .dtype = group[0]->dtype,
+                                                   .sizes = timed_shape(Harness(*field[0], group[0]->op)),
+                                                   .effort = kStudyEffort,
+                                                   .time_wrong_results = true,
+                                                   .first_is_baseline = false});
   for (StudiedPair* one : group) {
     const Timing& before = measured.timings.at(place_of(one->pair.before));
     const Timing& after = measured.timings.at(place_of(one->pair.after));
