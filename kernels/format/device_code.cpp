@@ -32,7 +32,7 @@ Error needs(const KernelFile& kernel, const Lack& lack, std::string_view evidenc
 
 std::string_view first_error(std::string_view said) {
   for (const std::string_view line : split(said, '\n')) {
-    for (const std::string_view sign : {"error", "undefined reference", "Unresolved"}) {
+    for (const std::string_view sign : {"error:", "error :", "undefined reference", "Unresolved"}) {
       if (line.find(sign) != std::string_view::npos) return line;
     }
   }

@@ -90,6 +90,9 @@ template <class T> constexpr const T& clamp(const T& x, const T& low, const T& h
 template <class T> constexpr void swap(T& a, T& b) { T kept = a; a = b; b = kept; }
 }
 
+// Launches run one after another, so there is nothing to wait for. As templates, these yield to CUDA's own.
+template <class = void> __device__ void cudaGridDependencySynchronize() {}
+template <class = void> __device__ void cudaTriggerProgrammaticLaunchCompletion() {}
 __device__ inline void exit(int) { __trap(); }
 __device__ inline void abort() { __trap(); }
 )cuda";

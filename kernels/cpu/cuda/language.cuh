@@ -121,6 +121,9 @@ void abort() noexcept __attribute__((noreturn));
 GRITE_INLINE void __trap() { grite_stop("called __trap()"); }
 GRITE_INLINE void __brkpt() { grite_stop("called __brkpt()"); }
 GRITE_INLINE void __nanosleep(unsigned) {}
+// Launches run one after another, so there is nothing to wait for.
+GRITE_INLINE void cudaGridDependencySynchronize() {}
+GRITE_INLINE void cudaTriggerProgrammaticLaunchCompletion() {}
 GRITE_INLINE long long clock64() { grite_needs_gpu("clock64()"); }
 
 #define GRITE_LOAD(name) template <class T> inline T name(const T* from) { return *from; }

@@ -59,6 +59,8 @@ std::optional<Lack> Lacks::lack_of(const Library& library) const {
 const Library* Lacks::library_at(std::size_t at) const {
   const std::string& word = piece(at).text;
   if (!is_identifier(word) || matches(piece(at - 1).text, ". ->")) return nullptr;
+  if (word == "cuda" && piece(at + 1) == "::" && piece(at + 2) == "std")
+    return library_of_header("cuda/std/");
   const bool is_opened =
       piece(at - 1) == "namespace" || (piece(at - 1) == "=" && piece(at - 3) == "namespace");
   if (piece(at + 1) == "::" || is_opened) {

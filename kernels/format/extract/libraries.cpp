@@ -19,9 +19,10 @@ constexpr auto kLibraries = std::to_array<Library>({
     {"4- and 6-bit floats", gpu_only, "cuda_fp4.h cuda_fp6.h", "", "__nv_fp4* __nv_fp6*"},
     {"asynchronous copies", gpu_only, "cuda_pipeline.h cuda_pipeline_primitives.h cuda_awbarrier*", "",
      "__pipeline_* __mbarrier_*"},
-    {"libcu++", everywhere,
-     "cuda/std/* cuda/atomic cuda/barrier cuda/pipeline cuda/functional cuda/ptx "
-     "cuda/semaphore cuda/latch cuda/cmath cuda/annotated_ptr",
+    {"cuda::std", everywhere, "cuda/std/*"},
+    {"libcu++", gpu_only,
+     "cuda/atomic cuda/barrier cuda/pipeline cuda/functional cuda/ptx cuda/semaphore cuda/latch cuda/cmath "
+     "cuda/annotated_ptr",
      "cuda"},
     {"CUB", gpu_only, "cub/*", "cub", "CUB_*",
      "cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/block/block_load.cuh cub/block/block_store.cuh "

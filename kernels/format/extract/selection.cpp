@@ -39,12 +39,13 @@ class Selector {
     while (!queue_.empty()) {
       const std::string name = std::move(queue_.back());
       queue_.pop_back();
-      for (const Node* node : lacks_.declarations_of(name)) {
+      const auto declarations = lacks_.declarations_of(name);
+      const bool names_kernel = std::ranges::count(declarations, Kind::kernel, &Node::kind) > 0;
+      for (const Node* node : declarations) {
+        bool is_for_device = node->kind != Kind::variable || node->is_visible;
+        if (node->kind == Kind::kernel) is_for_device = is_launched(*node);
         // A launch's arguments may call a host function, which is then compiled for the device.
-        const bool is_for_device = node->kind == Kind::variable ? node->is_visible
-                                   : node->kind == Kind::kernel || node->kind == Kind::host_function
-                                       ? is_launched(*node)
-                                       : true;
+        if (node->kind == Kind::host_function) is_for_device = is_launched(*node) && !names_kernel;
         note_lack(*node);
         if (is_for_device) take(*node);
       }
