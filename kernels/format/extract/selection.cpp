@@ -59,7 +59,13 @@ class Selector {
   void note_lack(const Node& node) {
     const auto [fate, lack] = lacks_.of(node);
     if (fate == Fate::whole || lack.title.empty()) return;
-    for (const std::string& name : node.names) result_.lacking.emplace(name, lack);
+    for (const std::string& name : node.names) {
+      // Overloads may lack different things, and only the compiler knows which is called.
+      Lack& known = result_.lacking.emplace(name, lack).first->second;
+      if (known.title.find(lack.title) != std::string::npos) continue;
+      known.title += " or " + lack.title;
+      if (known.remedy != lack.remedy) known.remedy = Lack::Remedy::none;
+    }
   }
 
   void take(const Node& node) {
