@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(kernels_commands STATIC ${sources})
-target_link_libraries(kernels_commands PUBLIC kernels_gate kernels_timing kernels_study kernels_oracle grite_commands grite_tables)
+target_link_libraries(kernels_commands PUBLIC kernels_draft kernels_gate kernels_timing kernels_study kernels_oracle grite_commands grite_tables)
 grite_extension(grite-kernel main.cpp kernels_commands)

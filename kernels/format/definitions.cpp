@@ -195,10 +195,11 @@ void read_constants(std::span<const std::string> code, Macros& macros, KernelFil
   }
 }
 
-Macros read_definitions(std::string_view code, KernelFile& kernel) {
+Macros read_definitions(std::string_view code, KernelFile& kernel, Tokens* active) {
   Preprocessor preprocessor(kernel);
   preprocessor.read(code, kernel.path);
   read_constants(preprocessor.code, preprocessor.macros, kernel);
+  if (active != nullptr) *active = std::move(preprocessor.code);
   return std::move(preprocessor.macros);
 }
 

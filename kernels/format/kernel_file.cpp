@@ -135,7 +135,17 @@ void read_header(const std::vector<Comment>& comments, const Macros& macros, Ker
   refuse_near_misses(others, header_lines, macros, kernel);
 }
 
+/// A draft of `kernel init` would fail for its gaps, and the kernel be blamed.
+void refuse_unfinished_draft(const std::vector<Comment>& comments, const KernelFile& kernel) {
+  for (const Labelled& comment : label_comments(comments)) {
+    if (comment.key != "fill-in" || !comment.has_colon) continue;
+    throw error_at(kernel.name, comment.line, "the draft is unfinished: " + comment.value,
+                   "do what each `fill-in:` line says, and delete it");
+  }
+}
+
 void read_in_place(const std::vector<Comment>& comments, KernelFile& kernel) {
+  refuse_unfinished_draft(comments, kernel);
   extract::Program program(kernel, {});
   read_header(comments, extract::read_real_macros(program, kernel), kernel);
   for (const Launch& launch : kernel.launches) {
@@ -215,7 +225,7 @@ KernelFile parse_kernel_file(std::string_view bytes, const std::string& name,
 KernelFile with_editable_text(const KernelFile& kernel, std::string_view text) {
   if (kernel.real_path.empty()) return parse_kernel_file(text, kernel.name, kernel.path, kernel.options);
   SourceOptions options = kernel.options;
-  options.overrides[kernel.real_path] = text;
+  options.overrides[kernel.editable_path()] = text;
   return parse_kernel_file(kernel.header_text, kernel.name, kernel.path, options);
 }
 

@@ -96,9 +96,16 @@ struct KernelFile {
   std::string header_text;
   /// As it was read with, without what its `include:` and `define:` lines add.
   SourceOptions options;
+  /// With a `source:` line, one of `headers` that is to be edited in place of the real file. Mostly empty.
+  std::filesystem::path edited_header;
 
-  /// The text of the file that holds the kernel's code.
-  const std::string& editable_text() const { return real_path.empty() ? source : real_text; }
+  /// The file that holds the kernel's code, and its text.
+  const std::filesystem::path& editable_path() const {
+    return real_path.empty() ? path : edited_header.empty() ? real_path : edited_header;
+  }
+  const std::string& editable_text() const {
+    return real_path.empty() ? source : edited_header.empty() ? real_text : headers.at(edited_header);
+  }
   /// That file, as messages name it.
   const std::string& code_name() const { return real_path.empty() ? name : real_name; }
 };

@@ -1,5 +1,5 @@
 # Each folder makes kernels_<folder>_test, unless it has a CMakeLists.txt of its own.
-foreach(folder format backend ops cpu gpu oracle timing gate study commands corpus)
+foreach(folder format backend ops draft cpu gpu oracle timing gate study commands corpus)
   set(library kernels_${folder})
   if(folder STREQUAL "corpus")
     set(library kernels_oracle)
