@@ -32,19 +32,25 @@ class Hold {
     const Json shown = place_.grite({"task", "show", id_});
     if (const std::string obstacle = set_up(shown); !obstacle.empty()) return give_up(obstacle);
 
-    std::optional<std::string> undelivered = undelivered_fix(worktree_, plan_, task_, shown);
+    std::optional<Texts> undelivered = undelivered_fix(worktree_, plan_, task_, shown);
     std::string last_fault;
     bool exhausted = false;
     while (held_) {
       throw_if_interrupted();
-      const Assignment assignment = assign();
-      if (!undelivered && (exhausted || assignment.number > plan_.attempts)) {
+      Assignment assignment = assign();
+      const bool is_over = !undelivered && (exhausted || assignment.number > plan_.attempts);
+      if (is_over && headway_) undelivered = headway_->take_gains();
+      if (is_over && undelivered) {
+        --assignment.number;
+      } else if (is_over) {
         shift.unfixed.push_back(task_.original.path);
         reopen_if_unfixed(place_, worktree_, plan_, task_);
         return give_up(fmt::format("Not {} after {} of {} attempts. {}", plan_.optimize ? "faster" : "fixed",
                                    assignment.number - 1, plan_.attempts, last_fault));
       }
-      Proposal proposal = undelivered ? Proposal{.source = std::exchange(undelivered, {})} : edit(assignment);
+      Proposal proposal = undelivered
+                              ? Proposal{.texts = std::exchange(undelivered, {}), .exhausted = is_over}
+                              : edit(assignment);
       exhausted = proposal.exhausted;
       last_fault = attempt(assignment, std::move(proposal));
     }
@@ -69,9 +75,18 @@ class Hold {
     if (!worktree_.git().try_git({"cat-file", "-e", original.base + ":" + original.path}).ok())
       return fmt::format("This clone has no {} at the commit {}.", original.path, original.base);
     worktree_.reset(original.base);
-    if (!worktree_.read(original.path)) return original.path + " is no regular file of at most 16 MiB.";
+    const std::optional<Texts> texts = worktree_.read_all(original);
+    if (!texts) return original.path + " is no regular file of at most 16 MiB.";
+    originals_ = *texts;
     likeness_ = likeness_of(task_, place_.dir());
     judge_ = judge_of(task_, plan_, place_.dir());
+    if (task_.check != kOracleCheck) return "";
+    const std::optional<Family> family = family_with(find_families(worktree_.git()), original.path);
+    if (!family) return "";
+    if (family->path != original.path || family->others != original.others)
+      return "It does not name the real files and headers that its kernels share.";
+    headway_.emplace(*family, place_.dir(), landed_fix(worktree_, plan_, task_, shown).value_or(originals_),
+                     task_.report, oracle_, plan_);
     return "";
   }
 
@@ -79,17 +94,26 @@ class Hold {
     Assignment assignment{.task = task_,
                           .holder = holder_,
                           .likeness = likeness_,
+                          .start = headway_ ? headway_->kept() : originals_,
                           .earlier = attempts_in(place_.grite({"task", "show", id_}).at("events")),
                           .memory = recall(logged_attempts(place_), judge_)};
     assignment.number = attempts_made(assignment.earlier, plan_.run) + 1;
+    if (headway_) assignment.failing = headway_->failing();
     if (!plan_.memory) assignment.memory.pairs.clear();
     return assignment;
   }
 
   Proposal edit(const Assignment& assignment) {
     worktree_.reset(task_.original.base);
-    return plan_.agent_cmd.empty() ? edit_by_search(place_, oracle_, plan_, assignment)
-                                   : edit_by_command(place_, worktree_, plan_, assignment);
+    if (!headway_) {
+      return plan_.agent_cmd.empty() ? edit_by_search(place_, oracle_, plan_, assignment)
+                                     : edit_by_command(place_, worktree_, plan_, assignment);
+    }
+    write_texts(place_.dir(), assignment.start);
+    if (plan_.agent_cmd.empty()) return edit_family_by_search(place_, oracle_, plan_, assignment, *headway_);
+    Proposal proposal = edit_by_command(place_, worktree_, plan_, assignment);
+    if (proposal.texts && proposal.refusal.empty()) proposal.refusal = headway_->weigh(*proposal.texts);
+    return proposal;
   }
 
   /// Judges the proposal, and delivers it if it passes. Otherwise returns why it failed.
@@ -98,13 +122,13 @@ class Hold {
     throw_if_interrupted();
 
     Attempt outcome{.summary = proposal.refusal, .symptom = likeness_.symptom, .tags = likeness_.tags};
-    if (proposal.source) {
+    if (proposal.texts) {
       const std::string commit =
-          worktree_.commit(task_.original, *proposal.source, fmt::format("Attempt {}\n", assignment.number));
+          worktree_.commit(task_.original, *proposal.texts, fmt::format("Attempt {}\n", assignment.number));
       ChangedLines lines = worktree_.changed_lines(task_.original, commit);
       outcome.before = std::move(lines.before);
       outcome.after = std::move(lines.after);
-      const Ruling ruling = proposal.refusal.empty() ? judge(assignment, *proposal.source, commit)
+      const Ruling ruling = proposal.refusal.empty() ? judge(assignment, *proposal.texts, commit)
                                                      : Ruling{.fault = proposal.refusal};
       if (!ruling.verification.empty()) {
         outcome.result = plan_.optimize ? AttemptResult::faster : AttemptResult::fixed;
@@ -115,14 +139,14 @@ class Hold {
       }
       outcome.summary = ruling.fault;
       if (proposal.pair) outcome.tried = std::move(proposal.pair->tried);
-      if (ruling.conclusive) outcome.tried.push_back(digest_of(*proposal.source));
+      if (ruling.conclusive) outcome.tried.push_back(digest_of(*proposal.texts));
     }
     record(assignment, outcome);
     return outcome.summary;
   }
 
-  Ruling judge(const Assignment& assignment, const std::string& source, const std::string& commit) {
-    if (assignment.memory.tried.contains(digest_of(source)))
+  Ruling judge(const Assignment& assignment, const Texts& texts, const std::string& commit) {
+    if (assignment.memory.tried.contains(digest_of(texts)))
       return {.fault = "The same edit has failed the check before, so it was not judged again"};
     Ruling ruling = submit_fix(place_, worktree_, plan_, task_, commit);
     held_ = !ruling.claim_ended;
@@ -130,8 +154,13 @@ class Hold {
   }
 
   /// Of the text as the search sees it, so that the two editors know each other's candidates.
-  std::string digest_of(const std::string& source) const {
-    const std::string& path = task_.original.path;
+  std::string digest_of(const Texts& texts) const {
+    if (headway_) {
+      std::string all;
+      for (const auto& [path, text] : texts) all += fmt::format("{}\n{}\n", path, text);
+      return candidate_digest(all);
+    }
+    const auto& [path, source] = *texts.begin();
     try {
       if (is_built_in(task_.check))
         return candidate_digest(kernels::parse_kernel_file(source, path, place_.dir() / path, {}).source);
@@ -167,6 +196,9 @@ class Hold {
   std::string holder_;
   bool held_ = true;
   RepairTask task_;
+  Texts originals_;
+  /// Only for the task of a family.
+  std::optional<Headway> headway_;
   Likeness likeness_;
   std::string judge_;
 };

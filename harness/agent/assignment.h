@@ -17,6 +17,10 @@ struct Assignment {
   /// From 1, within the run.
   int number = 1;
   Likeness likeness;
+  /// The files that it may change, as it finds them.
+  Texts start;
+  /// For a family: the kernels that still fail, and how.
+  std::map<std::string, std::string> failing;
   /// What was tried on this task, in any run, oldest first.
   std::vector<Attempt> earlier;
   Memory memory;
@@ -24,11 +28,11 @@ struct Assignment {
 
 /// What an editor made of an assignment.
 struct Proposal {
-  /// The whole file as it should be.
-  std::optional<std::string> source;
-  /// Why it is not to be judged. If this is empty there is a `source`.
+  /// The task's files as they should be.
+  std::optional<Texts> texts;
+  /// Why it is not to be judged. If this is empty there are `texts`.
   std::string refusal;
-  /// The editor's own record of `source`, for the log if that passes.
+  /// The editor's own record of `texts`, for the log if that passes.
   std::optional<Attempt> pair;
   /// What it learnt on the way, for the log in any case.
   std::vector<Attempt> lessons;

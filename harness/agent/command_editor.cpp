@@ -9,6 +9,8 @@
 #include "harness/agent/excerpt.h"
 #include "harness/agent/prompt.h"
 #include "harness/agent/tether.h"
+#include "harness/search/lines.h"
+#include "kernels/format/source_text.h"
 
 namespace grite::harness {
 namespace {
@@ -23,6 +25,12 @@ Environment command_environment(const Workplace& place, const Plan& plan, const 
   Environment env = place.env();
   env.set("GRITE_TASK", task.id);
   env.set("GRITE_FILE", task.original.path);
+  env.set("GRITE_FILES", fmt::to_string(fmt::join(task.original.paths(), "\n")));
+  Words kernels;
+  for (const auto& [kernel, fault] : assignment.failing) kernels.push_back(kernel);
+  env.set("GRITE_KERNELS", kernels.empty() ? task.original.path : fmt::to_string(fmt::join(kernels, "\n")));
+  // The judge takes no new file, and Python would leave some for each module that it imports.
+  if (task.original.path.ends_with(".py")) env.set("PYTHONDONTWRITEBYTECODE", "1");
   env.set("GRITE_BASE", task.original.base);
   env.set("GRITE_GOAL", plan.optimize ? "optimize" : "fix");
   env.set("GRITE_CHECK", task.check);
@@ -44,8 +52,8 @@ std::string named_paths(const std::vector<std::string>& paths) {
 }
 
 /// Empty if its work is to be judged.
-std::string refusal_of(const ProcessResult& ran, const std::optional<std::string>& source,
-                       const Worktree& worktree, const Plan& plan, const Assignment& assignment) {
+std::string refusal_of(const ProcessResult& ran, const std::optional<Texts>& texts, const Worktree& worktree,
+                       const Plan& plan, const Assignment& assignment) {
   const Original& original = assignment.task.original;
   const std::string output = ending_of(trim(ran.out), kCommandOutputQuoted);
   const std::string last_words = output.empty() ? "" : ". Its output ended:\n" + output;
@@ -54,11 +62,25 @@ std::string refusal_of(const ProcessResult& ran, const std::optional<std::string
                        last_words);
   if (!ran.ok()) return fmt::format("The agent exited with {}{}", ran.status, last_words);
   if (const auto others = worktree.other_changes(original); !others.empty())
-    return fmt::format("The agent changed {}, and may change only {}", named_paths(others), original.path);
-  if (!source)
-    return fmt::format("The agent did not leave {} as a regular file of at most 16 MiB", original.path);
-  if (source == assignment.likeness.source) return "The agent changed nothing" + last_words;
+    return fmt::format("The agent changed {}, and may change only {}", named_paths(others),
+                       named_paths(original.paths()));
+  if (!texts)
+    return fmt::format("The agent did not leave {} as a regular file of at most 16 MiB",
+                       named_paths(original.paths()));
+  if (texts == assignment.start) return "The agent changed nothing" + last_words;
   return "";
+}
+
+/// Lines that an editor only saved anew, with other line ends or in another encoding, get their bytes back.
+void keep_unchanged_bytes(Texts& texts, const Texts& start) {
+  for (auto& [path, text] : texts) {
+    try {
+      if (text != start.at(path))
+        text = editing::with_text(start.at(path), kernels::decode_source(text, path));
+    } catch (const Error& error) {
+      if (error.exit() != Exit::bad_input) throw;
+    }
+  }
 }
 
 }  // namespace
@@ -78,8 +100,9 @@ Proposal edit_by_command(const Workplace& place, const Worktree& worktree, const
   spec.env.set("GRITE_PROMPT_FILE", prompt.string());
   const ProcessResult ran = run_tethered(std::move(spec), prompt);
 
-  Proposal proposal{.source = worktree.read(assignment.task.original.path)};
-  proposal.refusal = refusal_of(ran, proposal.source, worktree, plan, assignment);
+  Proposal proposal{.texts = worktree.read_all(assignment.task.original)};
+  if (proposal.texts && !assignment.failing.empty()) keep_unchanged_bytes(*proposal.texts, assignment.start);
+  proposal.refusal = refusal_of(ran, proposal.texts, worktree, plan, assignment);
   worktree.reset(assignment.task.original.base);
   // A task that it had claimed would keep the other agents waiting.
   place.ask({"release", "--force", "--holder", actor});

@@ -87,8 +87,8 @@ void deliver_fix(const Workplace& place, const Worktree& worktree, const Plan& p
   }
 }
 
-std::optional<std::string> undelivered_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
-                                           const Json& shown) {
+std::optional<Texts> undelivered_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
+                                     const Json& shown) {
   std::string submitted;
   for (const Json& event : shown.at("events")) {
     if (event.at("kind") == "submit") submitted = event.at("data").value("commit", "");
@@ -97,10 +97,17 @@ std::optional<std::string> undelivered_fix(const Worktree& worktree, const Plan&
   if (!parse_original(submitted + ":" + task.original.path)) return std::nullopt;
   const Workplace& git = worktree.git();
   for (const std::string& commit : {submitted, branch_tip(git, plan).value_or(submitted)}) {
-    ProcessResult file = git.try_git({"cat-file", "--filters", commit + ":" + task.original.path});
-    if (file.ok() && audit(git, shown, commit, pin_of(plan)).backed()) return std::move(file.out);
+    std::optional<Texts> texts = worktree.read_all(task.original, commit);
+    if (texts && audit(git, shown, commit, pin_of(plan)).backed()) return texts;
   }
   return std::nullopt;
+}
+
+std::optional<Texts> landed_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
+                                const Json& shown) {
+  const std::optional<std::string> tip = branch_tip(worktree.git(), plan);
+  if (!tip || !audit(worktree.git(), shown, *tip, pin_of(plan)).backed()) return std::nullopt;
+  return worktree.read_all(task.original, *tip);
 }
 
 void reopen_if_unfixed(const Workplace& place, const Worktree& worktree, const Plan& plan,

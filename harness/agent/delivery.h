@@ -32,10 +32,14 @@ Ruling submit_fix(const Workplace& place, const Worktree& worktree, const Plan& 
 void deliver_fix(const Workplace& place, const Worktree& worktree, const Plan& plan, const RepairTask& task,
                  const std::string& commit, const std::string& verification);
 
-/// The file as it was submitted by a holder that never closed the task, if this clone can get it. `shown` is
-/// the `data` of `grite task show`.
-std::optional<std::string> undelivered_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
-                                           const Json& shown);
+/// The files as they were submitted by a holder that never closed the task, if this clone can get them.
+/// `shown` is the `data` of `grite task show`.
+std::optional<Texts> undelivered_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
+                                     const Json& shown);
+
+/// The files as the branch has them, if a verification on the task backs that: a fix of some of a family.
+std::optional<Texts> landed_fix(const Worktree& worktree, const Plan& plan, const RepairTask& task,
+                                const Json& shown);
 
 /// Reopens the task if somebody has closed it with no fix on the branch.
 void reopen_if_unfixed(const Workplace& place, const Worktree& worktree, const Plan& plan,

@@ -44,9 +44,10 @@ std::optional<std::string> branch_tip(const Workplace& git, const Plan& plan) {
 void land(const Workplace& git, const Plan& plan, const Original& original, const std::string& commit,
           const std::string& message) {
   std::optional<std::string> tip = branch_tip(git, plan);
+  const Words paths = original.paths();
   for (int refusals = 0;;) {
     const std::string parent = tip.value_or(original.base);
-    const std::string tree = tree_with_paths(git, parent, commit, {original.path});
+    const std::string tree = tree_with_paths(git, parent, commit, {paths.begin(), paths.end()});
     if (tree == git.git_line({"rev-parse", parent + "^{tree}"})) return;
     const std::string fix = git.git_line({"commit-tree", "--no-gpg-sign", "-p", parent, tree}, message);
     const ProcessResult swapped = swap_branch(git, plan, tip.value_or(""), fix);

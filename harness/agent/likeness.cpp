@@ -53,7 +53,9 @@ Likeness likeness_of(const RepairTask& task, const std::filesystem::path& root) 
 std::string judge_of(const RepairTask& task, const Plan& plan, const std::filesystem::path& root) {
   std::string description = fmt::format("{}\n{}\n", task.check, task.original.path);
   const auto kernel = is_built_in(task.check) ? kernel_of(task, root) : std::nullopt;
-  if (!kernel) return judge_tag(description + task.original.base + plan.check_command);
+  // A family has several kernels, and Python may import any file.
+  if (!kernel || kernel->python || !task.original.others.empty())
+    return judge_tag(description + task.original.base + plan.check_command);
   description += kernel->source;
   for (const auto& [path, text] : kernel->headers) description += text;
   if (const auto op = kernel->path.parent_path() / kernel->op; std::filesystem::is_regular_file(op))

@@ -35,6 +35,25 @@ std::string quoted_change(const Attempt& attempt) {
   return text;
 }
 
+std::string shell_words(Words words) {
+  for (std::string& word : words) word = shell_word(word);
+  return opening_of(fmt::to_string(fmt::join(words, " ")), kCommandQuoted);
+}
+
+/// For a family, whose judge passes a fix of any one kernel.
+std::string failing_kernels(const Assignment& assignment) {
+  if (assignment.failing.empty()) return "";
+  Words names;
+  std::string faults;
+  for (const auto& [kernel, fault] : assignment.failing) {
+    names.push_back(kernel);
+    faults += fmt::format("{}: {}\n", kernel, fault);
+  }
+  return "That needs only one kernel mended. These fail now:\n\n" + fenced(faults, kReasonQuoted) +
+         "This exits with 0 when they all pass:\n\n" +
+         fenced("grite kernel verify -- " + shell_words(names), kCommandQuoted);
+}
+
 std::string goal_and_rules(const Plan& plan, const Assignment& assignment) {
   const RepairTask& task = assignment.task;
   const std::string file = opening_of(shell_word(task.original.path), kCommandQuoted);
@@ -50,10 +69,16 @@ std::string goal_and_rules(const Plan& plan, const Assignment& assignment) {
   text += fmt::format(
       " This is attempt {} of {}, and it ends after {}. Nobody is there to answer questions.\n\n"
       "## Rules\n\n"
-      "- Change this one file. A change to any other tracked file fails the attempt. New files are "
-      "discarded.\n",
-      assignment.number, plan.attempts, format_duration(plan.attempt_limit));
-  if (is_built_in(task.check)) {
+      "- Change {}. A change to any other tracked file fails the attempt. New files are discarded.\n",
+      assignment.number, plan.attempts, format_duration(plan.attempt_limit),
+      task.original.others.empty() ? "this one file" : "only " + shell_words(task.original.paths()));
+  if (!assignment.failing.empty()) {
+    text +=
+        "- The kernels are judged through header files that launch them, which you must not change. Change "
+        "only "
+        "the device code that they reach: host code stays as it is.\n"
+        "- Mend every kernel that fails, and break none that passes. An edit that mends some is kept.\n";
+  } else if (is_built_in(task.check)) {
     text +=
         "- Keep the kernel's contract: do not change `op:`, drop a dtype or narrow `requires:` in its "
         "header. It is judged on fresh seeds.\n";
@@ -71,7 +96,8 @@ std::string earlier_attempts(const std::vector<Attempt>& attempts) {
       failures.push_back(&attempt);
   }
   if (failures.empty()) return "";
-  std::string text = "## Earlier attempts\n\nEach was undone. Do not repeat them.\n\n";
+  std::string text =
+      "## Earlier attempts\n\nEach was undone, unless it says that it is kept. Do not repeat them.\n\n";
   for (std::size_t i = failures.size() - std::min(failures.size(), kAttemptsQuoted); i < failures.size();
        ++i) {
     text += fmt::format("### Failure {} of {}\n\n{}{}", i + 1, failures.size(),
@@ -109,7 +135,7 @@ std::string write_prompt(const Plan& plan, const Assignment& assignment) {
   return goal_and_rules(plan, assignment) + (plan.optimize ? "## Report\n\n" : "## Failure report\n\n") +
          fenced(assignment.task.report, kReportQuoted) +
          "## How to verify\n\nRun this in the current folder. It exits with 0 when the file passes.\n\n" +
-         fenced(verify_command(plan, assignment.task), kCommandQuoted) +
+         fenced(verify_command(plan, assignment.task), kCommandQuoted) + failing_kernels(assignment) +
          earlier_attempts(assignment.earlier) + past_fixes(plan, assignment);
 }
 

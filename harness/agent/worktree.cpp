@@ -1,12 +1,13 @@
 #include "harness/agent/worktree.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "harness/judge/family.h"
 
 namespace grite::harness {
 namespace {
@@ -68,7 +69,7 @@ std::vector<std::string> Worktree::other_changes(const Original& original) const
   const std::string names = git_.git({"diff-files", "--name-only", "-z", "--ignore-submodules"});
   std::vector<std::string> others;
   for (const std::string_view name : split(names, '\0')) {
-    if (name != original.path) others.emplace_back(name);
+    if (name != original.path && std::ranges::count(original.others, name) == 0) others.emplace_back(name);
   }
   return others;
 }
@@ -82,12 +83,32 @@ std::optional<std::string> Worktree::read(const std::string& path) const {
   return read_file(file);
 }
 
-std::string Worktree::commit(const Original& original, std::string_view text,
-                             const std::string& message) const {
+std::optional<Texts> Worktree::read_all(const Original& original) const {
+  Texts texts;
+  for (const std::string& path : original.paths()) {
+    std::optional<std::string> text = read(path);
+    if (!text) return std::nullopt;
+    texts[path] = *std::move(text);
+  }
+  return texts;
+}
+
+std::optional<Texts> Worktree::read_all(const Original& original, const std::string& commit) const {
+  Texts texts;
+  for (const std::string& path : original.paths()) {
+    ProcessResult file = git_.try_git({"cat-file", "--filters", commit + ":" + path});
+    if (!file.ok()) return std::nullopt;
+    texts[path] = std::move(file.out);
+  }
+  return texts;
+}
+
+std::string Worktree::commit(const Original& original, const Texts& texts, const std::string& message) const {
   reset(original.base);
-  const std::filesystem::path file = git_.dir() / original.path;
-  write_all(open_file(file, O_WRONLY | O_TRUNC | O_NOFOLLOW).get(), text, file);
-  git_.git({"update-index", "--", original.path});
+  write_texts(git_.dir(), texts);
+  Words words = original.paths();
+  words.insert(words.begin(), {"update-index", "--"});
+  git_.git(words);
   std::string commit = git_.git_line(
       {"commit-tree", "--no-gpg-sign", "-p", original.base, git_.git_line({"write-tree"})}, message);
   git_.git({"update-ref", "--no-deref", "HEAD", commit});
@@ -99,7 +120,7 @@ ChangedLines Worktree::changed_lines(const Original& original, const std::string
   ChangedLines lines;
   bool in_hunks = false;
   for (std::string_view line : split(patch, '\n')) {
-    in_hunks = in_hunks || line.starts_with("@@");
+    in_hunks = (in_hunks && !line.starts_with("diff ")) || line.starts_with("@@");
     if (!in_hunks || (line.front() != '-' && line.front() != '+')) continue;
     if (line.ends_with('\r')) line.remove_suffix(1);
     std::string& side = line.front() == '-' ? lines.before : lines.after;

@@ -37,9 +37,13 @@ class Worktree {
   std::vector<std::string> other_changes(const Original& original) const;
   /// Nothing unless it is a regular file of at most 16 MiB.
   std::optional<std::string> read(const std::string& path) const;
+  /// Nothing unless all of the original's files are such.
+  std::optional<Texts> read_all(const Original& original) const;
+  /// As a checkout of `commit` would have them.
+  std::optional<Texts> read_all(const Original& original, const std::string& commit) const;
 
-  /// Resets, writes `text` to the file, and commits. Returns the commit, which is HEAD.
-  std::string commit(const Original& original, std::string_view text, const std::string& message) const;
+  /// Resets, writes `texts` to their files, and commits. Returns the commit, which is HEAD.
+  std::string commit(const Original& original, const Texts& texts, const std::string& message) const;
   ChangedLines changed_lines(const Original& original, const std::string& commit) const;
 
  private:

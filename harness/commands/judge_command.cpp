@@ -35,17 +35,21 @@ kernels::BackendChoice backend_of_judge(const Environment& env) {
               "correct or unset the variable");
 }
 
-/// The case in the replay command of the report that the task was created with, if this is a task's check.
-std::string case_of_task(const Workplace& root, const Original& original) {
-  constexpr std::string_view kFlag = " --case ";
+/// The report that the task was created with, if this is a task's check.
+std::string report_of_task(const Workplace& root, const Original& original) {
   const std::string id = root.env().get("GRITE_TASK");
   if (id.empty()) return "";
   const Answer shown = root.ask({"--offline", "task", "show", id});
   const auto task = shown.ok() ? read_repair_task(shown.data) : std::nullopt;
-  if (!task || task->original != original) return "";
-  const std::size_t flag = task->report.rfind(kFlag);
+  return task && task->argument == check_argument(kOracleCheck, original) ? task->report : "";
+}
+
+/// The case in its last replay command.
+std::string last_case_in(const std::string& report) {
+  constexpr std::string_view kFlag = " --case ";
+  const std::size_t flag = report.rfind(kFlag);
   if (flag == std::string::npos) return "";
-  const std::string rest = task->report.substr(flag + kFlag.size());
+  const std::string rest = report.substr(flag + kFlag.size());
   return rest.substr(0, rest.find_first_of(" \n`"));
 }
 
@@ -56,9 +60,12 @@ Json encode_judgement(const Context& context, const Original& original, const Ju
     json["message"] = kernels::quoted_safely(judgement.refusal->message);
   } else {
     const auto& failure = judgement.verdict.failure;
-    json = kernels::encode_verdict(original.path, judgement.verdict,
-                                   failure ? kernels::replay_command(context, original.path, *failure) : "");
+    const std::string& kernel = judgement.kernel.empty() ? original.path : judgement.kernel;
+    json = kernels::encode_verdict(kernel, judgement.verdict,
+                                   failure ? kernels::replay_command(context, kernel, *failure) : "");
   }
+  if (!judgement.kernel.empty())
+    json.update({{"mended", judgement.mended}, {"unmended", judgement.unmended}});
   json["base"] = original.base;
   json["seeds"] = judgement.seeds;
   json["original_case"] = judgement.original_case.empty() ? Json() : Json(judgement.original_case);
@@ -82,10 +89,12 @@ Reply run_judge(Context& context) {
                 "run it in the worktree that holds the fix");
   const Workplace root(work_tree, context.env());
   const Original original = original_to_judge(root, context.args().get("original"));
+  const std::string report = report_of_task(root, original);
   const Judgement judgement = judge(root, original, kernels::host_of(context),
                                     {.backend = backend_of_judge(context.env()),
                                      .faster = context.args().has("--faster"),
-                                     .known_case = case_of_task(root, original)});
+                                     .known_case = last_case_in(report),
+                                     .report = report});
   const auto json = std::make_shared<Json>(encode_judgement(context, original, judgement));
   if (judgement.passed()) return {.data = *json};
   if (judgement.refusal) {
@@ -100,7 +109,8 @@ Reply run_judge(Context& context) {
                 "try another change", json);
   }
   throw Error(
-      Exit::check_failed, fmt::format("{} failed: {}", original.path, json->at("fault").get<std::string>()),
+      Exit::check_failed,
+      fmt::format("{} failed: {}", json->at("file").get<std::string>(), json->at("fault").get<std::string>()),
       json->contains("replay") ? "mend it, and try the replay command at the repository's root"
                                : "mend it; a fix can include only headers that the original's commit has",
       json);
@@ -113,6 +123,10 @@ void render_judgement(const Json& data, Page& page) {
     page.note({"  the original's failing case", Style::dim}, data.at("original_case").get<std::string>());
   const auto seeds = data.at("seeds").get<std::vector<std::uint64_t>>();
   if (!seeds.empty()) page.note({"  fresh seeds", Style::dim}, fmt::to_string(fmt::join(seeds, ", ")));
+  for (const char* list : {"mended", "unmended"}) {
+    if (const Words kernels = data.value(list, Words()); !kernels.empty())
+      page.note({fmt::format("  {}", list), Style::dim}, fmt::to_string(fmt::join(kernels, ", ")));
+  }
   if (data.contains("contest"))
     page.note({"  faster", Style::dim}, data.at("contest").at("summary").get<std::string>());
 }
@@ -133,7 +147,8 @@ Command judge_command() {
                          {"--faster", Type::flag, "", "It must also be faster beyond noise, on a GPU"}},
           .examples = {{"Judge an edit that is not committed yet", "grite judge HEAD:kernels/softmax.cu"}},
           .returns =
-              "as `kernel verify`, with `base`, `seeds`, `original_case` and `contest`. On exit 7, "
+              "as `kernel verify`, with `base`, `seeds`, `original_case` and `contest`; for real files, "
+              "`mended` and `unmended`. On exit 7, "
               "`error.details.verdict` is `fail`, or `refused` with a `reason`",
           .handler = run_judge,
           .render = render_judgement,

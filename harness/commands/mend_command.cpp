@@ -19,7 +19,7 @@ namespace {
 Error nothing_found(const kernels::KernelFile& kernel, const SearchResult& result, const Json& data) {
   std::string hint = fmt::format("{}`grite kernel verify` shows the failure in full",
                                  result.exhausted ? "" : "--candidates allows more; ");
-  if (editing::lex(kernel.source).size() > editing::kMostSearchedTokens)
+  if (kernel.real_path.empty() && editing::lex(kernel.source).size() > editing::kMostSearchedTokens)
     hint = fmt::format("the search takes at most {} tokens; keep only the kernel and what it calls",
                        editing::kMostSearchedTokens);
   return {Exit::check_failed,
@@ -31,7 +31,7 @@ Error nothing_found(const kernels::KernelFile& kernel, const SearchResult& resul
 
 void write_fix(const kernels::KernelFile& kernel, const std::string& was, const std::string& is) {
   namespace fs = std::filesystem;
-  const fs::path path = fs::canonical(kernel.path);
+  const fs::path path = fs::canonical(kernel.editable_path());
   if (read_file(path) != was) {
     throw Error(Exit::environment,
                 fmt::format("{} changed during the search, and is left as it is", kernel.name),
@@ -46,7 +46,11 @@ Reply run_mend(Context& context) {
   const std::string name = context.args().get("file");
   const kernels::KernelFile kernel =
       kernels::read_kernel_file(name, context.cwd(), kernels::source_options_of(context));
-  const std::string bytes = kernels::read_source(kernel.path, name);
+  if (kernel.python) {
+    throw Error(Exit::bad_input, fmt::format("{} is in Python, and the search edits only CUDA", name),
+                "`grite repair --agent-cmd CMD` hands it to a coding agent");
+  }
+  const std::string bytes = kernels::read_source(kernel.editable_path(), name);
   SearchOptions options{.verify = kernels::verify_options_of(context)};
   if (const auto most = context.args().count("--candidates"))
     options.candidates = static_cast<std::size_t>(*most);
@@ -65,7 +69,8 @@ Reply run_mend(Context& context) {
     data["exhausted"] = result.exhausted;
     throw nothing_found(kernel, result, data);
   }
-  data["diff"] = editing::unified_diff(name, kernel.source, kernels::decode_source(*result.source, name));
+  data["diff"] = editing::unified_diff(kernel.code_name(), kernel.editable_text(),
+                                       kernels::decode_source(*result.source, name));
   if (context.args().has("--write")) {
     write_fix(kernel, bytes, *result.source);
     data["written"] = true;

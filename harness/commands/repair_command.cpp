@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "grite/commands/context.h"
 #include "grite/commands/reply.h"
@@ -87,9 +88,15 @@ Reply repair_folder(Context& context) {
                 std::make_shared<Json>(std::move(result)));
   }
   if (result.at("unfixed").empty()) return {.data = std::move(result)};
-  const std::string message = fmt::format("{} of {} {}", result.at("unfixed").size(),
-                                          counted(std::ssize(result.at("broken")), "task"),
-                                          result.at("unfixed").size() == 1 ? "stays open" : "stay open");
+  // Kernels that share a real file share a task.
+  std::set<std::string> tasks;
+  std::set<std::string> open;
+  for (const Json& file : result.at("files")) {
+    tasks.insert(file.at("task"));
+    if (file.at("result") == "unfixed") open.insert(file.at("task"));
+  }
+  const std::string message = fmt::format("{} of {} {}", open.size(), counted(std::ssize(tasks), "task"),
+                                          open.size() == 1 ? "stays open" : "stay open");
   const char* hint = !order.plan.check.empty() && order.plan.agent_cmd.empty()
                          ? "the built-in search is guided by the oracle, so --check needs --agent-cmd CMD"
                          : "`grite task show ID` has the notes; the same command tries again";
@@ -103,7 +110,8 @@ Command repair_command() {
       .name = "repair",
       .summary = "Have a team of agents fix a folder of kernels, on a branch",
       .description =
-          "It judges each committed .cu file, opens a task for each failure, and starts agents in worktrees "
+          "It judges each committed .cu file and kernel in Python, opens a task for each failure, and starts "
+          "agents in worktrees "
           "of "
           "their own. Each verified fix is one commit on the branch; your checkout is untouched. After "
           "Ctrl-C the "

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "harness/judge/snapshot.h"
@@ -57,10 +59,10 @@ bool passes_again(const Workplace& place, const RepairTask& task, const std::str
 Audit audit(const Workplace& place, const Json& shown, const std::string& tip, const PinnedCheck& pin) {
   const auto task = read_repair_task(shown);
   if (!task) return {.fault = "it was not created as a repair task"};
-  const auto& [base, path] = task->original;
+  const auto& [base, path, others] = task->original;
   if (!place.try_git({"cat-file", "-e", base + "^{commit}"}).ok())
     return {.fault = fmt::format("the surveyed commit {} is not in this clone", base)};
-  if (tree_entry(place, tip, path) == tree_entry(place, base, path))
+  if (entries_at(place, tip, task->original) == entries_at(place, base, task->original))
     return {.fault = fmt::format("the branch has no change to {}", path)};
   const auto tree = tree_with_fix(place, task->original, tip);
   if (!tree) return {.fault = fmt::format("{} is no regular file on the branch", path)};
@@ -110,9 +112,17 @@ void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::
 
 std::optional<std::string> tree_with_fix(const Workplace& place, const Original& original,
                                          const std::string& commit) {
-  std::string entry = tree_entry(place, commit, original.path);
-  if (!entry.starts_with("100")) return std::nullopt;
-  return tree_with_entries(place, original.base, std::move(entry));
+  std::string entries = entries_at(place, commit, original);
+  const auto is_regular = [](const std::string& entry) { return entry.starts_with("100"); };
+  if (std::ranges::count_if(nul_separated(entries), is_regular) != std::ssize(original.paths()))
+    return std::nullopt;
+  return tree_with_entries(place, original.base, std::move(entries));
+}
+
+std::string entries_at(const Workplace& place, const std::string& commit, const Original& original) {
+  Words words = {"ls-tree", "-z", "--full-tree", commit, "--"};
+  std::ranges::move(original.paths(), std::back_inserter(words));
+  return literal(place).try_git(words).out;
 }
 
 std::vector<std::string> stray_paths(const Workplace& place, const std::string& base, const std::string& tip,

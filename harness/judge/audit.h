@@ -52,10 +52,13 @@ std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, c
 /// Safe to repeat, also after a crash half-way.
 void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::string& fault);
 
-/// The tree of BASE with the file of `commit` in place of the original. Nothing unless that is a regular
-/// file.
+/// The tree of BASE with the files of `commit` in place of the original's. Nothing unless they are regular
+/// files.
 std::optional<std::string> tree_with_fix(const Workplace& place, const Original& original,
                                          const std::string& commit);
+
+/// What `commit` has at the original's paths: the same for two commits just if those files are.
+std::string entries_at(const Workplace& place, const std::string& commit, const Original& original);
 
 /// The paths in which `tip` differs from `base`, other than `backed`.
 std::vector<std::string> stray_paths(const Workplace& place, const std::string& base, const std::string& tip,

@@ -33,20 +33,24 @@ std::vector<std::string> paths_changed_since(const Workplace& root, const std::s
 
 std::optional<Refusal> wrong_change(const Workplace& root, const Original& original) {
   namespace fs = std::filesystem;
-  const std::string& path = original.path;
-  std::error_code absent;
-  const fs::file_status status = fs::symlink_status(root.dir() / path, absent);
-  if (!fs::is_regular_file(status)) {
-    return Refusal{"not_a_file", fs::is_symlink(status) ? "it is a symbolic link" : "it is no longer a file",
-                   "put the fix in the file itself"};
-  }
   const std::set<std::string> unwatched = unwatched_paths(root);
-  if (unwatched.contains(path)) {
-    return Refusal{"hidden", "git's index hides its changes, so a commit would not hold what was judged",
-                   "clear the flag with `git update-index --no-assume-unchanged` or `--no-skip-worktree`"};
+  std::error_code absent;
+  for (const std::string& path : original.paths()) {
+    const fs::file_status status = fs::symlink_status(root.dir() / path, absent);
+    const std::string it = path == original.path ? "it" : path;
+    if (!fs::is_regular_file(status)) {
+      return Refusal{"not_a_file",
+                     it + (fs::is_symlink(status) ? " is a symbolic link" : " is no longer a file"),
+                     "put the fix in the file itself"};
+    }
+    if (unwatched.contains(path)) {
+      return Refusal{"hidden", "git's index hides its changes, so a commit would not hold what was judged",
+                     "clear the flag with `git update-index --no-assume-unchanged` or `--no-skip-worktree`"};
+    }
   }
   std::vector<std::string> others = paths_changed_since(root, original.base);
-  const bool changed = std::erase(others, path) > 0;
+  bool changed = false;
+  for (const std::string& path : original.paths()) changed = std::erase(others, path) > 0 || changed;
   // A sparse checkout leaves files out.
   std::erase_if(others, [&](const std::string& other) {
     return unwatched.contains(other) && !fs::exists(fs::symlink_status(root.dir() / other, absent));
@@ -55,7 +59,8 @@ std::optional<Refusal> wrong_change(const Workplace& root, const Original& origi
     const std::size_t named = std::min(others.size(), kMostPathsNamed);
     return Refusal{
         "other_files",
-        fmt::format("a fix may change this file alone, but these differ too: {}{}",
+        fmt::format("a fix may change {} alone, but these differ too: {}{}",
+                    original.others.empty() ? "this file" : "the real files and their headers",
                     fmt::join(std::span(others).first(named), ", "),
                     named < others.size() ? fmt::format(" and {} more", others.size() - named) : ""),
         fmt::format("restore them from {}, and remove new files", original.base.substr(0, 12))};

@@ -11,8 +11,8 @@
 
 namespace grite::harness {
 
-/// Nothing if the original's file is a regular file that has changed, and nothing else has but ignored files.
-/// It reads the files themselves: HEAD, the index and the index's flags hide nothing.
+/// Nothing if the original's files are regular files, one has changed, and nothing else has but ignored
+/// files. It reads the files themselves: HEAD, the index and the index's flags hide nothing.
 std::optional<Refusal> wrong_change(const Workplace& root, const Original& original);
 
 /// The file as a commit would hold it, after git's filters.

@@ -34,12 +34,25 @@ std::string glob_of(std::string_view path) {
   return glob;
 }
 
+std::string path_of_glob(std::string_view glob) {
+  std::string path;
+  for (std::size_t i = 0; i < glob.size(); ++i)
+    path += glob[glob[i] == '\\' && i + 1 < glob.size() ? ++i : i];
+  return path;
+}
+
 std::string text_member(const Json& object, const char* name) {
   const auto member = object.find(name);
   return member != object.end() && member->is_string() ? member->get<std::string>() : "";
 }
 
 }  // namespace
+
+std::vector<std::string> Original::paths() const {
+  std::vector<std::string> all = others;
+  all.insert(all.begin(), path);
+  return all;
+}
 
 bool is_built_in(std::string_view check) {
   return check == kOracleCheck || check == kFasterCheck;
@@ -60,14 +73,17 @@ std::optional<Original> parse_original(std::string_view argument) {
 std::vector<std::string> create_arguments(const Original& original, std::string_view check,
                                           std::string_view run_label, std::string_view title,
                                           std::string_view report) {
-  return {"task",        "create",
-          "--title",     mask_secrets(title),
-          "--body",      fmt::format("{}{}{}", mask_secrets(trim(report)), kBaseLine, original.base),
-          "--label",     std::string(kRepairLabel),
-          "--label",     std::string(run_label),
-          "--path",      glob_of(original.path),
-          "--check",     std::string(check),
-          "--check-arg", check_argument(check, original)};
+  std::vector<std::string> words = {
+      "task",        "create",
+      "--title",     mask_secrets(title),
+      "--body",      fmt::format("{}{}{}", mask_secrets(trim(report)), kBaseLine, original.base),
+      "--label",     std::string(kRepairLabel),
+      "--label",     std::string(run_label),
+      "--path",      glob_of(original.path),
+      "--check",     std::string(check),
+      "--check-arg", check_argument(check, original)};
+  for (const std::string& other : original.others) words.insert(words.end(), {"--path", glob_of(other)});
+  return words;
 }
 
 std::optional<RepairTask> read_repair_task(const Json& shown) {
@@ -95,7 +111,27 @@ std::optional<RepairTask> read_repair_task(const Json& shown) {
   const auto original = parse_original(is_built_in(task.check) ? task.argument : base + ":" + task.argument);
   if (!original || task.check.empty()) return std::nullopt;
   task.original = *original;
+  for (const std::string& glob : created.value("paths", std::vector<std::string>())) {
+    const std::string path = path_of_glob(glob);
+    if (task.check == kOracleCheck && path != original->path && is_plain_path(path))
+      task.original.others.push_back(path);
+  }
+  std::ranges::sort(task.original.others);
   return task;
+}
+
+std::optional<std::string> reported_case(std::string_view report, std::string_view kernel) {
+  constexpr std::string_view kFlag = " --case ";
+  const std::string text = fmt::format("\n{}", report);
+  const std::string opening = fmt::format("\n{}{}", kernel, kFailsTheOracle);
+  const std::size_t start = text.find(opening);
+  if (start == std::string::npos) return std::nullopt;
+  std::string_view part = std::string_view(text).substr(start + opening.size());
+  part = part.substr(0, part.find(kFailsTheOracle));
+  const std::size_t flag = part.rfind(kFlag);
+  if (flag == std::string_view::npos) return "";
+  part.remove_prefix(flag + kFlag.size());
+  return std::string(part.substr(0, part.find_first_of(" \n`")));
 }
 
 std::string fix_message(std::string_view subject, std::string_view task, std::string_view verification) {

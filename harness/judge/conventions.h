@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,9 +33,16 @@ struct Original {
   std::string base;
   /// From the repository's root.
   std::string path;
+  /// The further files that its fix may change, in order. Only the task of a family has any.
+  std::vector<std::string> others;
 
+  /// `path` and `others`.
+  std::vector<std::string> paths() const;
   bool operator==(const Original&) const = default;
 };
+
+/// The bytes of files, by their paths from the repository's root.
+using Texts = std::map<std::string, std::string>;
 
 std::string check_argument(std::string_view check, const Original& original);
 /// `BASE:PATH`. Nothing unless BASE is a full id and PATH is relative, with no empty, `.` or `..` part.
@@ -64,6 +72,11 @@ struct RepairTask {
 
 /// From the `data` of `grite task show`. Nothing for a task that `create_arguments` did not make.
 std::optional<RepairTask> read_repair_task(const Json& shown);
+
+/// The words after a kernel's path that open its part of a task's report.
+constexpr std::string_view kFailsTheOracle = " fails the oracle";
+/// The case in that part's replay command, which may be empty. Nothing if the report has no such part.
+std::optional<std::string> reported_case(std::string_view report, std::string_view kernel);
 
 /// The whole message of a fix's commit.
 std::string fix_message(std::string_view subject, std::string_view task, std::string_view verification);

@@ -8,6 +8,7 @@
 
 #include "grite/os/file.h"
 #include "harness/judge/changes.h"
+#include "harness/judge/family.h"
 #include "harness/judge/snapshot.h"
 #include "kernels/format/source_text.h"
 #include "kernels/ops/cases.h"
@@ -62,12 +63,12 @@ std::optional<Refusal> foreign_header(const kernels::KernelFile& original, const
 /// Runs one fix through the oracle.
 class Hearing {
  public:
-  Hearing(const Promise& original, const kernels::KernelFile& fix, const kernels::Host& host,
+  Hearing(const Promise& original, const kernels::KernelFile& fix, kernels::Oracle& oracle,
           const JudgeOptions& options)
       : original_(original),
         fix_(fix),
         options_(options),
-        oracle_(host),
+        oracle_(oracle),
         plain_{.backend = options.backend} {}
 
   Judgement run(const kernels::Op& op) {
@@ -140,19 +141,107 @@ class Hearing {
   const Promise& original_;
   const kernels::KernelFile& fix_;
   const JudgeOptions& options_;
-  kernels::Oracle oracle_;
+  kernels::Oracle& oracle_;
   kernels::VerifyOptions plain_;
 };
+
+/// Runs the kernels of a family whose code a fix changes through the oracle, as they were and as they are.
+class FamilyHearing {
+ public:
+  FamilyHearing(const Family& family, const std::filesystem::path& dir, kernels::Oracle& oracle,
+                const JudgeOptions& options)
+      : family_(family), dir_(dir), oracle_(oracle), options_(options), before_(family, dir) {}
+
+  Judgement run(const Texts& fix) {
+    Texts original;
+    for (const auto& [path, text] : fix) original[path] = read_file(dir_ / path);
+    write_texts(dir_, fix);
+    const FamilyState after(family_, dir_);
+    if (auto refusal = before_.trespass_in(after)) return {std::move(refusal)};
+    const std::vector<std::string> changed = before_.changed_in(after);
+
+    write_texts(dir_, original);
+    std::map<std::string, std::optional<kernels::Failure>> failures;
+    for (const std::string& name : changed) failures[name] = failure_before(name);
+    write_texts(dir_, fix);
+    Judgement result{Refusal{"unchanged", "it mends no kernel that failed",
+                             "edit the code that a failing kernel reaches"}};
+    Words mended;
+    Words unmended;
+    for (const auto& [name, failure] : failures) {
+      Judgement one = hear(name, after.kernels().at(name), failure ? failure->test : "");
+      one.kernel = name;
+      if (one.refusal) one.refusal->message = fmt::format("for {}, {}", name, one.refusal->message);
+      if (one.refusal || (!failure && !one.passed())) return one;
+      if (!failure) continue;
+      if (mended.empty()) result = one;
+      (one.passed() ? mended : unmended).push_back(name);
+    }
+    result.mended = std::move(mended);
+    result.unmended = std::move(unmended);
+    return result;
+  }
+
+ private:
+  std::optional<kernels::Failure> failure_before(const std::string& name) {
+    const kernels::KernelFile& kernel = before_.kernels().at(name);
+    const kernels::VerifyOptions unshrunk{.backend = options_.backend, .shrink = false};
+    const std::string known = reported_case(options_.report, name).value_or("");
+    const auto failure = known.empty() ? std::nullopt : oracle_.replay(kernel, known, unshrunk).failure;
+    return failure ? failure : oracle_.verify(kernel, unshrunk).failure;
+  }
+
+  Judgement hear(const std::string& name, const kernels::KernelFile& fix, const std::string& known_case) {
+    // Its files are the fix's by now, so the original must not be run again.
+    const Promise promise{before_.kernels().at(name), false};
+    const auto op = kernels::load_op(promise.kernel.op, promise.kernel.path.parent_path(), oracle_.host());
+    if (auto refusal = broken_promise(promise.kernel, fix, *op)) return {std::move(refusal)};
+    if (auto refusal = foreign_header(promise.kernel, fix, dir_)) return {std::move(refusal)};
+    return Hearing(promise, fix, oracle_, {.backend = options_.backend, .known_case = known_case}).run(*op);
+  }
+
+  const Family& family_;
+  const std::filesystem::path& dir_;
+  kernels::Oracle& oracle_;
+  const JudgeOptions& options_;
+  FamilyState before_;
+};
+
+Judgement judge_family(const Workplace& root, const std::string& base, const Family& family,
+                       const Snapshot& snapshot, kernels::Oracle& oracle, const JudgeOptions& options) {
+  if (family.path.empty() || options.faster) {
+    throw Error(Exit::bad_input,
+                options.faster ? "--faster takes no kernel with a `source:` line"
+                               : fmt::format("the real file of {} is not in the commit", family.kernels[0]),
+                "judge it with `grite kernel verify`");
+  }
+  const Original original{base, family.path, family.others};
+  if (auto refusal = wrong_change(root, original)) return {std::move(refusal)};
+  try {
+    Texts fix;
+    for (const std::string& path : original.paths()) {
+      kernels::read_source(root.dir() / path, path);  // Refuses a huge file before git stores it.
+      fix[path] = file_as_committed(root, path);
+    }
+    return FamilyHearing(family, snapshot.dir(), oracle, options).run(fix);
+  } catch (const Error& error) {
+    if (error.exit() != Exit::bad_input) throw;
+    return {Refusal{"header", error.what(), error.hint()}};
+  }
+}
 
 }  // namespace
 
 Judgement judge(const Workplace& root, const Original& original, const kernels::Host& host,
                 const JudgeOptions& options) {
   require_original(root, original);
-  if (auto refusal = wrong_change(root, original)) return {std::move(refusal)};
-
   const Snapshot snapshot(root, original.base);
   check_out_sources(snapshot, original.base);
+  kernels::Oracle oracle(host);
+  if (const auto family = family_with(find_families(snapshot.place()), original.path))
+    return judge_family(root, original.base, *family, snapshot, oracle, options);
+  if (auto refusal = wrong_change(root, original)) return {std::move(refusal)};
+
   const std::filesystem::path file = snapshot.dir() / original.path;
   const Promise promise = read_promise(
       literal(root).git({"cat-file", "blob", original.base + ":" + original.path}), original.path, file);
@@ -171,7 +260,7 @@ Judgement judge(const Workplace& root, const Original& original, const kernels::
   }
   if (auto refusal = broken_promise(promise.kernel, fix, *op)) return {std::move(refusal)};
   if (auto refusal = foreign_header(promise.kernel, fix, snapshot.dir())) return {std::move(refusal)};
-  return Hearing(promise, fix, host, options).run(*op);
+  return Hearing(promise, fix, oracle, options).run(*op);
 }
 
 }  // namespace grite::harness

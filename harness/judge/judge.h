@@ -19,6 +19,8 @@ struct JudgeOptions {
   bool faster = false;
   /// A case that the original is known to fail. Without one, the judge verifies the original to find it.
   std::string known_case;
+  /// The task's report, which has such cases for the kernels of a family.
+  std::string report;
 };
 
 struct Judgement {
@@ -32,13 +34,19 @@ struct Judgement {
   std::string original_case;
   /// With `faster`, for a fix that is right.
   std::optional<Contest> contest;
+  /// For a family: the kernel that the above is about, those that the fix mends, and those whose code it
+  /// changes that fail as they did.
+  std::string kernel;
+  std::vector<std::string> mended;
+  std::vector<std::string> unmended;
 
   bool passed() const { return !refusal && !verdict.failure && (!contest || contest->won); }
 };
 
 /// Judges the file of the worktree at `root` as a fix of `original`. Op files and headers are those of the
 /// original's commit. Throws Error: bad input for an original that gives nothing to judge by, environment for
-/// a missing compiler or GPU.
+/// a missing compiler or GPU. If the path belongs to a family, the fix may change the family's files, and
+/// must mend one of its kernels and break none.
 Judgement judge(const Workplace& root, const Original& original, const kernels::Host& host,
                 const JudgeOptions& options);
 

@@ -35,6 +35,7 @@ std::set<std::string> files_read_by(const std::string& path, const std::filesyst
   try {
     const kernels::KernelFile kernel = kernels::read_kernel_file(path, root, {});
     files.insert((kernel.path.parent_path() / kernel.op).lexically_normal().lexically_relative(root));
+    if (kernel.python) files.insert(std::filesystem::path(path).replace_filename("meta.json"));
     for (const auto& [header, text] : kernel.headers) files.insert(header.lexically_relative(root));
   } catch (const Error& error) {
     if (error.exit() != Exit::bad_input) throw;
@@ -45,20 +46,31 @@ std::set<std::string> files_read_by(const std::string& path, const std::filesyst
 }  // namespace
 
 Backlog::Backlog(Workplace repository, Workplace scratch, Branch& branch, const Plan& plan, PinnedCheck pin,
-                 std::string base)
+                 std::string base, std::vector<Family> families)
     : repository_(std::move(repository)),
       scratch_(std::move(scratch)),
       branch_(branch),
       plan_(plan),
       pin_(std::move(pin)),
       base_(std::move(base)),
+      families_(std::move(families)),
       check_(check_of(plan)) {}
+
+Original Backlog::original_of(const std::string& path) const {
+  const auto family = std::ranges::find(families_, path, &Family::path);
+  return {base_, path, family == families_.end() ? Words() : family->others};
+}
+
+bool Backlog::differs(const std::string& commit, const std::string& other, const std::string& path) const {
+  const Original original = original_of(path);
+  return entries_at(repository_, commit, original) != entries_at(repository_, other, original);
+}
 
 std::string Backlog::create(const std::string& path, const std::string& report, bool queued) const {
   // The commit tells this task from those of the file's earlier faults, for people and for the miner.
   const std::string title = fmt::format("{} {} as of {:.8}, on {}", plan_.optimize ? "Speed up" : "Repair",
                                         path, base_, branch_.name());
-  Words words = create_arguments({base_, path}, check_, plan_.label, title, report);
+  Words words = create_arguments(original_of(path), check_, plan_.label, title, report);
   if (queued) words.insert(words.end(), {"--label", plan_.queue});
   // In the user's worktree the file may be missing, and its path would not be known for a file's.
   return scratch_.grite(words).at("task").at("id");
@@ -83,12 +95,14 @@ Json Backlog::refresh(Ticket& ticket) const {
 
 /// Whether passing the task's check means what this run wants it to.
 bool Backlog::fits(const RepairTask& task) const {
-  const auto& [base, path] = task.original;
-  if (task.check != check_) return false;
+  const auto& [base, path, others] = task.original;
+  if (task.check != check_ || others != original_of(path).others) return false;
   if (base == base_) return true;
   if (!is_ancestor(repository_, base, base_)) return false;
-  const std::set<std::string> read =
-      plan_.check.empty() ? files_read_by(path, scratch_.dir()) : std::set{path};
+  const auto family = std::ranges::find(families_, path, &Family::path);
+  const std::set<std::string> read = family != families_.end() ? family->read
+                                     : plan_.check.empty()     ? files_read_by(path, scratch_.dir())
+                                                               : std::set{path};
   return std::ranges::none_of(stray_paths(repository_, base, base_, {}), [&](const std::string& changed) {
     // Nothing tells what a user's check reads.
     return read.contains(changed) ||
@@ -107,10 +121,9 @@ void Backlog::adopt(const Survey& kernels) {
     const Json shown = repository_.grite({"task", "show", row.at("id")});
     const auto task = read_repair_task(shown);
     if (!task) continue;
-    const auto& [base, path] = task->original;
-    const std::string original = object_at(repository_, base_, path);
-    if (!original.empty() && !kernels.contains(path)) continue;
-    if (task->closed && object_at(repository_, base, path) != original) continue;
+    const auto& [base, path, others] = task->original;
+    if (!object_at(repository_, base_, path).empty() && !kernels.contains(path)) continue;
+    if (task->closed && differs(base, base_, path)) continue;
 
     const bool fitting = fits(*task);
     if (branch_.shared() ? !fitting && !holder_of(row, true).empty()
@@ -125,7 +138,7 @@ void Backlog::adopt(const Survey& kernels) {
       if (!is_new && place->second.task.closed && !task->closed) place->second = {*task};
       continue;
     }
-    const bool landed = kernels.contains(path) && object_at(repository_, tip, path) != original;
+    const bool landed = kernels.contains(path) && differs(tip, base_, path);
     if (landed && task->check != check_) {
       throw Error(Exit::conflict,
                   fmt::format("the branch {} has a fix of {} that the check {} judged, and this run's is {}",
@@ -147,7 +160,9 @@ bool Backlog::try_to_close(const Ticket& ticket, const std::string& path, const 
   scratch_.git(
       {"-c", "core.hooksPath=/dev/null", "checkout", "-q", "--force", "--detach", ticket.task.original.base});
   scratch_.git({"clean", "-qffdx"});
-  if (!scratch_.try_git({"--literal-pathspecs", "restore", "--source", tip, "--", path}).ok()) return false;
+  Words restore = original_of(path).paths();
+  restore.insert(restore.begin(), {"--literal-pathspecs", "restore", "--source", tip, "--"});
+  if (!scratch_.try_git(restore).ok()) return false;
   return run_tethered({.argv = {scratch_.program(), "close", ticket.task.id, "--reason",
                                 "The branch's version passes"},
                        .dir = scratch_.dir(),
@@ -177,7 +192,7 @@ bool Backlog::audit_one(Ticket& ticket, const std::string& path, const std::stri
     return true;
   }
   reopen(verdict);
-  if (object_at(repository_, tip, path) == object_at(repository_, base_, path)) return true;
+  if (!differs(tip, base_, path)) return true;
 
   // The branch has a change that no closed task backs: an agent died after landing it, or a person made it.
   const bool closed = try_to_close(ticket, path, tip);
@@ -195,9 +210,10 @@ std::set<std::string> Backlog::audit() {
     for (auto& [path, ticket] : tickets_) {
       throw_if_interrupted();
       while (!audit_one(ticket, path, tip)) tip = branch_.tip();
-      if (ticket.verification.empty() && ticket.holder.empty() &&
-          object_at(repository_, tip, path) != object_at(repository_, base_, path))
-        unbacked.insert(path);
+      if (!ticket.verification.empty() || !ticket.holder.empty()) continue;
+      for (const std::string& file : original_of(path).paths()) {
+        if (object_at(repository_, tip, file) != object_at(repository_, base_, file)) unbacked.insert(file);
+      }
     }
     if (unbacked.empty() || branch_.restore(tip, base_, unbacked)) return unbacked;
   }
@@ -223,17 +239,25 @@ void Backlog::put_back_lost_fixes() {
 void Backlog::queue(const std::string& path, const std::string& report) {
   const auto found = tickets_.find(path);
   if (found == tickets_.end()) {
-    tickets_[path].task = {.id = create(path, report, true), .original = {base_, path}};
+    tickets_[path].task = {.id = create(path, report, true), .original = original_of(path)};
     return;
   }
   Ticket& ticket = found->second;
   if (!ticket.holder.empty()) return;
   if (ticket.task.closed) {
-    ticket.objection = "the branch's version failed a later survey";
+    const std::string objection = "the branch's version failed a later survey";
+    // That is to be expected of a family that was mended in part.
+    if (std::ranges::count(families_, path, &Family::path) == 0) ticket.objection = objection;
     ticket.verification.clear();
-    reopen_unbacked(repository_, ticket.task, ticket.objection);
+    reopen_unbacked(repository_, ticket.task, objection);
   }
   repository_.grite({"task", "label", "add", ticket.task.id, "--label", plan_.queue});
+}
+
+void Backlog::reopen_for(const std::string& path, const std::vector<std::string>& kernels) const {
+  const RepairTask& task = tickets_.at(path).task;
+  repository_.grite({"task", "label", "remove", task.id, "--label", plan_.queue});
+  reopen_unbacked(repository_, task, fmt::format("its fix leaves {} wrong", fmt::join(kernels, ", ")));
 }
 
 void Backlog::retire(const std::string& path, bool right) {

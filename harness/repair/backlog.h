@@ -21,8 +21,10 @@ struct Ticket {
   std::string holder;
   /// Why it was reopened, if this run did that.
   std::string objection;
+  /// For one kernel of a family: it fails with the branch's files, whatever became of the others.
+  bool still_fails = false;
 
-  bool fixed() const { return task.closed && !verification.empty(); }
+  bool fixed() const { return task.closed && !verification.empty() && !still_fails; }
 };
 
 /// The tasks of a run: one for each file that needs work. Failures throw Error.
@@ -30,7 +32,7 @@ class Backlog {
  public:
   /// `repository` acts as the run. `scratch` is a worktree that this may reset, and `base` the user's commit.
   Backlog(Workplace repository, Workplace scratch, Branch& branch, const Plan& plan, PinnedCheck pin,
-          std::string base);
+          std::string base, std::vector<Family> families);
 
   /// By path.
   const std::map<std::string, Ticket>& tickets() const { return tickets_; }
@@ -51,8 +53,13 @@ class Backlog {
   /// For a file that needs no work. An open task is closed if the file is `right`, and else left out of the
   /// run.
   void retire(const std::string& path, bool right);
+  /// For the closed task of a family that is mended only in part. Its fix stays on the branch.
+  void reopen_for(const std::string& path, const std::vector<std::string>& kernels) const;
 
  private:
+  /// At the base.
+  Original original_of(const std::string& path) const;
+  bool differs(const std::string& commit, const std::string& other, const std::string& path) const;
   Json refresh(Ticket& ticket) const;
   bool fits(const RepairTask& task) const;
   std::string create(const std::string& path, const std::string& report, bool queued) const;
@@ -67,6 +74,7 @@ class Backlog {
   const Plan& plan_;
   PinnedCheck pin_;
   std::string base_;
+  std::vector<Family> families_;
   std::string check_;
   std::map<std::string, Ticket> tickets_;
 };

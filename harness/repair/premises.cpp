@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "grite/commands/render.h"
 #include "harness/judge/snapshot.h"
+#include "kernels/format/python_file.h"
 
 namespace grite::harness {
 
@@ -32,12 +35,13 @@ std::string path_from_root(const Workplace& repository, const std::filesystem::p
               "run it in the repository that holds the kernels, or give -C");
 }
 
-void refuse_without_kernels(const Workplace& repository, const std::string& commit, const std::string& path) {
-  if (!list_kernels(repository, commit, path).empty()) return;
+void refuse_without_kernels(const Workplace& repository, const Survey& kernels, const std::string& path) {
+  if (!kernels.empty()) return;
   if (!exists(repository.dir() / path))
     throw Error(Exit::bad_input, fmt::format("there is no {}", path), "name a folder of .cu files");
   throw Error(Exit::bad_input, fmt::format("no .cu file under {} is committed", path),
-              "a run repairs what is committed: commit the kernels, or name another folder");
+              "a run repairs what is committed: commit the kernels, or name another folder; a .py file needs "
+              "an `# op:` line");
 }
 
 PinnedCheck pinned_check(const Workplace& worktree, const std::string& name) {
@@ -61,15 +65,28 @@ void refuse_other_log_remote(const Settings& settings, const std::string& remote
 }
 
 void note_uncommitted(Context& context, const Workplace& repository, const std::string& path,
-                      Survey& survey) {
+                      const std::vector<Family>& families, Survey& survey) {
   constexpr std::size_t kStatusWidth = 3;
+  std::set<std::string> read;
+  for (const Family& family : families) {
+    if (!family.path.empty() && std::ranges::any_of(family.kernels, [&](const std::string& kernel) {
+          return survey.contains(kernel);
+        })) {
+      read.insert(family.path);
+      read.insert(family.others.begin(), family.others.end());
+    }
+  }
+  Words status = {"--no-optional-locks",   "status", "--porcelain", "-z", "--no-renames",
+                  "--untracked-files=all", "--",     path};
+  status.insert(status.end(), read.begin(), read.end());
   Words changed;
-  for (const std::string& entry :
-       nul_separated(literal(repository)
-                         .git({"--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
-                               "--untracked-files=all", "--", path}))) {
+  for (const std::string& entry : nul_separated(literal(repository).git(status))) {
     const std::string file = to_utf8(entry.substr(kStatusWidth));
-    if (file.ends_with(".cu") && !survey.contains(file)) {
+    const bool is_kernel = file.ends_with(".cu") ||
+                           (entry[0] != ' ' && kernels::declares_python_kernel(repository.dir() / file));
+    // Beside kernels with `source:` lines, committed host code is not surveyed.
+    const bool is_new = families.empty() || entry[0] == '?' || entry[0] == 'A';
+    if (is_kernel && is_new && !survey.contains(file)) {
       survey[file] = {Diagnosis::Kind::skipped, "it is not committed", "a commit"};
     } else if (!entry.starts_with("??")) {
       changed.push_back(file);

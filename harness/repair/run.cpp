@@ -8,6 +8,7 @@
 #include "grite/base/text.h"
 #include "harness/cli/stop.h"
 #include "harness/repair/crew.h"
+#include "harness/repair/outcome.h"
 #include "harness/repair/premises.h"
 #include "harness/repair/summary.h"
 #include "harness/repair/turn.h"
@@ -47,7 +48,7 @@ class RepairRun {
       pin_ = pinned_check(scratch_, plan_.check);
       plan_.check_command = pin_.command;
     }
-    if (!branch_.shared()) refuse_without_kernels(repository_, head_, path_);
+    if (!branch_.shared()) list_work();
     join_log();
     Backlog backlog = resume();
     survey(backlog);
@@ -79,6 +80,15 @@ class RepairRun {
     agent_prefix_ = fmt::format("agent-{:.4}-", word_for(repository_, own_id + name_));
   }
 
+  /// Of the commit that the scratch worktree has.
+  void list_work() {
+    kernels_ = list_kernels(scratch_, path_, plan_);
+    if (plan_.check.empty()) families_ = find_families(scratch_);
+    admit_families(kernels_, families_, path_, plan_);
+    refuse_without_kernels(repository_, kernels_, path_);
+    survey_ = by_task(kernels_, families_);
+  }
+
   Backlog resume() {
     const Turn turn(repository_, name_, branch_.shared(), joined_);
     const bool at_work = !repository_.grite({"task", "list", "--label", plan_.queue}).at("tasks").empty();
@@ -88,10 +98,9 @@ class RepairRun {
           fmt::format("the shared branch {} is based on {:.12}, so that is repaired and not your HEAD",
                       branch_.name(), base_));
     }
-    refuse_without_kernels(repository_, base_, path_);
-    survey_ = list_kernels(repository_, base_, path_);
     check_out(base_);
-    Backlog backlog(repository_, scratch_, branch_, plan_, pin_, base_);
+    if (branch_.shared()) list_work();
+    Backlog backlog(repository_, scratch_, branch_, plan_, pin_, base_, families_);
     free_claims_of_killed_run();
     backlog.adopt(survey_);
     audit(backlog);
@@ -114,27 +123,37 @@ class RepairRun {
 
   void survey(const Backlog& backlog) {
     surveyed_ = branch_.tip();
-    progress_.say({{fmt::format("Judging {} of {:.12}", counted(std::ssize(survey_), "kernel"), surveyed_)}});
+    progress_.say(
+        {{fmt::format("Judging {} of {:.12}", counted(std::ssize(kernels_), "kernel"), surveyed_)}});
     check_out(surveyed_);
     if (plan_.check.empty()) {
-      survey_by_oracle(survey_, scratch_, plan_, progress_);
+      survey_by_oracle(kernels_, scratch_, plan_, progress_);
     } else {
       std::vector<Workplace> worktrees = {scratch_};
-      while (worktrees.size() < std::min<std::size_t>(kernels::core_count(), survey_.size()))
+      while (worktrees.size() < std::min<std::size_t>(kernels::core_count(), kernels_.size()))
         worktrees.push_back(workshop_.worktree(fmt::format("survey-{}", worktrees.size()), surveyed_));
-      survey_by_check(survey_, worktrees, plan_.check, pin_, progress_);
+      survey_by_check(kernels_, worktrees, plan_.check, pin_, progress_);
     }
-    for (auto& [path, diagnosis] : survey_) {
+    for (auto& [path, diagnosis] : kernels_) {
+      const Original original = original_of(path);
       if (plan_.optimize && diagnosis.kind == Diagnosis::Kind::wrong) {
         diagnosis = {Diagnosis::Kind::skipped, "it fails the oracle: " + diagnosis.reason,
                      "a run without --optimize, and its branch merged"};
-      } else if (needs_work(diagnosis) && !backlog.tickets().contains(path) &&
-                 object_at(repository_, base_, path) != object_at(repository_, surveyed_, path)) {
+      } else if (needs_work(diagnosis) && !backlog.tickets().contains(original.path) &&
+                 entries_at(repository_, base_, original) != entries_at(repository_, surveyed_, original)) {
         diagnosis = {Diagnosis::Kind::skipped, "the branch has a change to it that is not this run's",
                      "that branch merged, or another --branch"};
       }
     }
-    note_uncommitted(context_, repository_, path_, survey_);
+    note_uncommitted(context_, repository_, path_, families_, kernels_);
+    survey_ = by_task(kernels_, families_);
+  }
+
+  /// The files of the task of this kernel, or of this family.
+  Original original_of(const std::string& path) const {
+    const std::optional<Family> family = family_with(families_, path);
+    return family && !family->path.empty() ? Original{base_, family->path, family->others}
+                                           : Original{base_, path};
   }
 
   bool needs_work(const Diagnosis& diagnosis) const {
@@ -154,9 +173,9 @@ class RepairRun {
       throw_if_interrupted();
       const auto ticket = backlog.tickets().find(path);
       // Another machine may have fixed it during the survey.
-      const bool done =
-          ticket != backlog.tickets().end() && ticket->second.fixed() &&
-          (plan_.optimize || object_at(repository_, tip, path) != object_at(repository_, surveyed_, path));
+      const bool done = ticket != backlog.tickets().end() && ticket->second.fixed() &&
+                        (plan_.optimize || entries_at(repository_, tip, original_of(path)) !=
+                                               entries_at(repository_, surveyed_, original_of(path)));
       if (needs_work(diagnosis) && !done) {
         backlog.queue(path, diagnosis.report);
         ++queued_;
@@ -207,7 +226,8 @@ class RepairRun {
   /// An agent can move the branch. On a shared one, other runs may have made such changes rightly.
   void take_back_strays(const Backlog& backlog, const std::string& tip_before) {
     std::set<std::string> ours;
-    for (const auto& [path, ticket] : backlog.tickets()) ours.insert(path);
+    for (const auto& [path, ticket] : backlog.tickets())
+      std::ranges::move(original_of(path).paths(), std::inserter(ours, ours.end()));
     const std::string tip = branch_.tip();
     const std::vector<std::string> strays = stray_paths(repository_, tip_before, tip, ours);
     if (strays.empty()) return;
@@ -217,8 +237,11 @@ class RepairRun {
   }
 
   Json result(const Backlog& backlog, const Story& story) {
-    Json result = encode_results(survey_, backlog.tickets(), story.efforts());
     const std::string tip = branch_.tip();
+    if (!families_.empty()) check_out(tip);
+    Json result =
+        encode_results(kernels_, tickets_by_kernel(backlog, kernels_, families_, scratch_, plan_, progress_),
+                       story.efforts());
     result.update({{"branch", branch_.name()},
                    {"base", base_},
                    {"tip", tip},
@@ -259,6 +282,9 @@ class RepairRun {
   std::string agent_prefix_;
   std::string base_;
   std::string surveyed_;
+  std::vector<Family> families_;
+  Survey kernels_;
+  /// By task.
   Survey survey_;
   std::size_t queued_ = 0;
   std::size_t agents_ = 0;

@@ -13,6 +13,8 @@ Json text_or_null(const std::string& text) {
 
 std::string why_unfixed(const Ticket& ticket, const Effort& effort) {
   if (!ticket.holder.empty()) return "held by " + ticket.holder;
+  if (ticket.still_fails && ticket.task.closed)
+    return "other kernels of its task were mended, and it was not";
   if (!ticket.objection.empty()) return "reopened, because " + ticket.objection;
   return effort.note.empty() ? "not tried" : effort.note;
 }
@@ -24,6 +26,7 @@ Json encode_file(const std::string& path, const Diagnosis& diagnosis, const Tick
   return {{"path", path},
           {"result", ticket.fixed() ? "fixed" : "unfixed"},
           {"task", ticket.task.id},
+          {"edits", ticket.task.original.paths()},
           {"fault", text_or_null(diagnosis.reason)},
           {"note", ticket.fixed() ? fix : why_unfixed(ticket, effort)},
           {"agent", text_or_null(ticket.fixed() ? effort.closer : "")},
@@ -72,6 +75,7 @@ Json encode_results(const Survey& survey, const std::map<std::string, Ticket>& t
   Json result;
   for (const char* list : {"broken", "fixed", "unfixed", "skipped", "passed", "skips", "files"})
     result[list] = Json::array();
+  std::set<std::string> counted_tasks;
   std::size_t attempts = 0;
   std::size_t candidates = 0;
   std::size_t same_code = 0;
@@ -82,6 +86,7 @@ Json encode_results(const Survey& survey, const std::map<std::string, Ticket>& t
       result["broken"].push_back(path);
       result[ticket->second.fixed() ? "fixed" : "unfixed"].push_back(path);
       result["files"].push_back(encode_file(path, diagnosis, ticket->second, effort));
+      if (!counted_tasks.insert(ticket->second.task.id).second) continue;
       attempts += effort.attempts.size();
       candidates += effort.candidates;
       same_code += effort.same_code;

@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "grite/commands/render.h"
+#include "harness/agent/excerpt.h"
 #include "harness/agent/tether.h"
 #include "harness/judge/snapshot.h"
+#include "kernels/format/python_file.h"
 #include "kernels/oracle/sweep.h"
 
 namespace grite::harness {
@@ -25,7 +28,7 @@ Words unjudged_paths(const Survey& survey) {
 
 std::string failure_report(const Json& result) {
   std::string report =
-      fmt::format("{} fails the oracle of the op {}: {}", result.at("file").get<std::string>(),
+      fmt::format("{}{} of the op {}: {}", result.at("file").get<std::string>(), kFailsTheOracle,
                   result.value("op", ""), result.at("fault").get<std::string>());
   if (result.at("line").is_number()) report += fmt::format(", at line {}", result.at("line").dump());
   report += fmt::format(".\n\n{}\n", result.at("message").get<std::string>());
@@ -92,20 +95,77 @@ void show_surveyed(Progress& progress, std::size_t done, std::size_t all) {
 
 }  // namespace
 
-Survey list_kernels(const Workplace& repository, const std::string& commit, const std::string& path) {
+Survey list_kernels(const Workplace& worktree, const std::string& path, const Plan& plan) {
   Survey survey;
   for (const std::string& entry :
-       nul_separated(literal(repository).git({"ls-tree", "-r", "-z", "--full-tree", commit, "--", path}))) {
+       nul_separated(literal(worktree).git({"ls-tree", "-r", "-z", "--full-tree", "HEAD", "--", path}))) {
     const std::string file = entry.substr(entry.find('\t') + 1);
-    if (!file.ends_with(".cu")) continue;
+    const bool is_python = plan.check.empty() && kernels::declares_python_kernel(worktree.dir() / file);
+    if (!file.ends_with(".cu") && !is_python) continue;
     Diagnosis& diagnosis = survey[to_utf8(file)];
     if (!is_utf8(file) || file.find('\n') != std::string::npos) {
       diagnosis = {Diagnosis::Kind::skipped, "its name is not one line of UTF-8", "rename it"};
     } else if (!entry.starts_with("100")) {
       diagnosis = {Diagnosis::Kind::skipped, "it is a link", "repair the file that it leads to"};
+    } else if (is_python && plan.optimize) {
+      diagnosis = {Diagnosis::Kind::skipped, "it is in Python", "a run without --optimize"};
     }
   }
+  if (!plan.check.empty()) return survey;
+  const Words listed = unjudged_paths(survey);
+  Words kept = listed;
+  kernels::drop_plain_sources(kept, worktree.dir());
+  for (const std::string& file : listed) {
+    if (!std::ranges::binary_search(kept, file)) survey.erase(file);
+  }
   return survey;
+}
+
+void admit_families(Survey& kernels, const std::vector<Family>& families, const std::string& path,
+                    const Plan& plan) {
+  for (const Family& family : families) {
+    const Words files = Original{"", family.path, family.others}.paths();
+    const bool is_named = std::ranges::any_of(files, [&](const std::string& file) {
+      return file == path || (file.ends_with(".cu") && (path == "." || file.starts_with(path + "/")));
+    });
+    for (const std::string& file : files) {
+      if (std::ranges::count(family.kernels, file) == 0) kernels.erase(file);
+    }
+    for (const std::string& kernel : family.kernels) {
+      if (!is_named && !kernels.contains(kernel)) continue;
+      Diagnosis& diagnosis = kernels[kernel];
+      if (family.path.empty()) {
+        diagnosis = {Diagnosis::Kind::skipped, "its real file is not committed in this repository",
+                     "a `source:` path from its own folder to a committed file"};
+      } else if (plan.optimize) {
+        diagnosis = {Diagnosis::Kind::skipped, "its code is in a real file, or shared with one",
+                     "a run without --optimize"};
+      }
+    }
+  }
+}
+
+Survey by_task(const Survey& kernels, const std::vector<Family>& families) {
+  constexpr std::size_t kFamilyReport = std::size_t{48} << 10;
+  Survey tasks = kernels;
+  for (const Family& family : families) {
+    Diagnosis all{.kind = Diagnosis::Kind::skipped};
+    std::vector<Diagnosis> wrong;
+    bool is_surveyed = false;
+    for (const std::string& kernel : family.kernels) {
+      auto member = tasks.extract(kernel);
+      if (member.empty()) continue;
+      is_surveyed = true;
+      if (member.mapped().kind == Diagnosis::Kind::right) all.kind = Diagnosis::Kind::right;
+      if (member.mapped().kind == Diagnosis::Kind::wrong) wrong.push_back(std::move(member.mapped()));
+    }
+    for (const Diagnosis& one : wrong) {
+      all.kind = Diagnosis::Kind::wrong;
+      all.report += opening_of(one.report, kFamilyReport / wrong.size()) + "\n\n";
+    }
+    if (is_surveyed && !family.path.empty()) tasks[family.path] = std::move(all);
+  }
+  return tasks;
 }
 
 void survey_by_oracle(Survey& survey, const Workplace& worktree, const Plan& plan, Progress& progress) {

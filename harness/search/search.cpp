@@ -9,6 +9,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "harness/search/focus.h"
 #include "harness/search/lines.h"
 #include "harness/search/precedents.h"
 #include "harness/search/proposals.h"
@@ -89,7 +90,7 @@ class Search {
       purpose_ = {verdict.op, definition_of(op, kernel_.path.parent_path())};
       const kernels::Failure failure = in_f32(*verdict.failure);
       choose_cases(failure);
-      branch(kernel_.source, failure, 1);
+      branch(kernel_.editable_text(), failure, 1);
       for (std::size_t size = kFirstBatch; !fix_ && !queue_.empty() && spent_ < options_.candidates;
            size = std::min(2 * size, kLargestBatch)) {
         if (options_.verify.is_stopped() || (options_.should_stop && options_.should_stop())) break;
@@ -151,13 +152,13 @@ class Search {
   void choose_cases(const kernels::Failure& failure) {
     cases_ = oracle_.telling_cases(kernel_, kTellingCases, options_.verify);
     if (failure.test.empty()) return;
-    level_ = oracle_.screen(kernel_, {&kernel_.source, 1}, cases_, options_.verify).at(0).passed + 1;
+    level_ = oracle_.screen(kernel_, {&kernel_.editable_text(), 1}, cases_, options_.verify).at(0).passed + 1;
     cases_.insert(cases_.begin(), failure.test);
   }
 
   /// Queues the edits of `source`. The best of a second round weighs `promise`, if that is less.
   void branch(const std::string& source, const kernels::Failure& failure, double promise) {
-    std::vector<Edit> edits = propose(source, failure, purpose_, memory_);
+    std::vector<Edit> edits = propose_for(kernel_, source, failure, purpose_, memory_);
     if (!bases_.empty()) edits.resize(std::min(edits.size(), options_.candidates));
     for (Edit& edit : edits) {
       edit.weight *= promise;
@@ -172,7 +173,7 @@ class Search {
       const Step& step = queue_.top();
       std::string source = step.edit.apply(bases_[step.base]);
       const std::string digest = candidate_digest(source);
-      if (source != kernel_.source && !memory_.tried.contains(digest) && seen_.insert(digest).second)
+      if (source != kernel_.editable_text() && !memory_.tried.contains(digest) && seen_.insert(digest).second)
         batch.push_back({std::move(source), step});
     }
     return batch;
@@ -221,12 +222,12 @@ class Search {
   bool prove(Candidate& candidate) {
     std::optional<kernels::Failure> failure = kernels::Failure{.fault = kernels::Fault::compile_error};
     try {
-      const kernels::KernelFile edited = kernels::parse_kernel_file(
-          candidate.source, kernel_.name, kernel_.path, {kernel_.include_dirs, kernel_.defines});
+      const kernels::KernelFile edited = kernels::with_editable_text(kernel_, candidate.source);
       if (keeps_contract(kernel_, edited)) failure = judge(edited, kProvingSeeds).failure;
     } catch (const Error& error) {
       if (error.exit() != Exit::bad_input) throw;
     }
+    if (!failure && options_.accepts && !options_.accepts(candidate.source)) failure.emplace();
     if (!failure) {
       fix_ = candidate.source;
       return false;
@@ -309,9 +310,9 @@ class Search {
     if (!fix_) return;
     Attempt& fixed = result_.attempts.emplace_back(blank);
     fixed.result = AttemptResult::fixed;
-    record_change(fixed, kernel_.source, *fix_);
-    const std::optional<std::string> bytes = read_file_if_exists(kernel_.path);
-    const bool is_on_disk = bytes && kernels::decode_source(*bytes, kernel_.name) == kernel_.source;
+    record_change(fixed, kernel_.editable_text(), *fix_);
+    const std::optional<std::string> bytes = read_file_if_exists(kernel_.editable_path());
+    const bool is_on_disk = bytes && kernels::decode_source(*bytes, kernel_.name) == kernel_.editable_text();
     result_.source = is_on_disk ? with_text(*bytes, *fix_) : *fix_;
   }
 

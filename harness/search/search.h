@@ -18,11 +18,13 @@ struct SearchOptions {
   std::size_t candidates = 500;
   /// Asked between batches, if set. True ends the search with what it has.
   std::function<bool()> should_stop;
+  /// Asked of the text of a candidate that has passed, if set. False rules it out.
+  std::function<bool(const std::string&)> accepts;
 };
 
 struct SearchResult {
   /// The whole text of the file as it should be, if a candidate passed. It keeps the encoding and the line
-  /// ends of the file at the kernel's path.
+  /// ends of the file that holds the kernel's code.
   std::optional<std::string> source;
   /// How many candidates were run.
   std::size_t candidates = 0;

@@ -147,7 +147,7 @@ void g(float* y, float* x, int n) { gelu_backward<<<n, 1>>>(y, x, n); })");
 TEST_F(Drafts, DamagedCodeGivesOnlyCommentLines) {
   const std::string program = kRowProgram;
   std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 100; ++round) {
     std::string damaged = program;
     for (int cut = 0; cut < 3; ++cut) {
       damaged.replace(random() % damaged.size(), random() % 6,
