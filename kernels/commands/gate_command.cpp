@@ -166,10 +166,8 @@ Command gate_command() {
       .summary = "Compare the machine code of two versions of a kernel, with no GPU",
       .description =
           "Compiles both with NVRTC, and says whether they are identical, differ in constants only, or "
-          "differ "
-          "in structure. It fails if a figure grows by more than its option allows: a number, a share such "
-          "as "
-          "10%, or `any`. docs/kernel-gate.md has the details.",
+          "differ in structure. It fails if a figure grows by more than its option allows: a number, a "
+          "share such as 10%, or `any`. docs/kernel-gate.md has the details.",
       .parameters = {{"old", Type::file, "OLD", "A kernel file, or plain device code", Occurs::once},
                      {"new", Type::file, "NEW", "Its newer version", Occurs::once},
                      {"--arch", Type::word, "ARCH", "The architecture to compile for (default: sm_90)"},

@@ -9,6 +9,7 @@
 #include "grite/base/text.h"
 #include "grite/os/file.h"
 #include "kernels/format/definitions.h"
+#include "kernels/format/python_file.h"
 #include "kernels/format/source_text.h"
 #include "kernels/gate/instructions.h"
 #include "kernels/gate/launch_plan.h"
@@ -118,6 +119,10 @@ gpu::Target target_of_card(const Host& host) {
 KernelFile read_device_code(const std::string& name, const std::filesystem::path& cwd,
                             const SourceOptions& options) {
   const std::filesystem::path path = cwd / name;
+  if (path.extension() == ".py" || is_corpus_folder(path)) {
+    throw error_at(name, 0, "a Python kernel has no machine code to compare",
+                   "name CUDA files; `grite kernel verify` judges this one");
+  }
   KernelFile kernel{.name = name, .source = decode_source(read_source(path, name), name)};
   const SplitSource parts = split_source(kernel.source);
   if (has_header_lines(parts.comments)) return read_kernel_file(name, cwd, options);

@@ -52,6 +52,8 @@ TEST_F(KernelGate, ABrokenNewFileFailsAndAnyOtherMistakeIsBadInput) {
   EXPECT_THAT(here.grite({"kernel", "gate", "broken.cu", "old.cu"}), Exits(Exit::bad_input));
   for (const char* option : {"--arch=sm_91", "--arch=hopper", "--spills=some"})
     EXPECT_THAT(here.grite({"kernel", "gate", "old.cu", "old.cu", option}), Exits(Exit::bad_input)) << option;
+  write_file(folder / "new.py", "# op: leaky_relu\n");
+  EXPECT_THAT(here.grite({"kernel", "gate", "old.cu", "new.py"}), Fails(Exit::bad_input, "a Python kernel"));
   EXPECT_THAT(here.grite({"kernel", "study", "static", "old.cu"}), Exits(Exit::bad_input));
   EXPECT_THAT(here.grite({"kernel", "study", "static", "."}), Exits(Exit::bad_input));
 }
