@@ -57,6 +57,10 @@ gtest_discover_tests(e2e_test TEST_PREFIX one_shot. TEST_FILTER "-Daemon*:Drain.
                      PROPERTIES LABELS one_shot TIMEOUT 600 COST 10 ENVIRONMENT GRITE_NO_DAEMON=1)
 grite_test(integration grite_view RUNS_GRITE)
 add_dependencies(integration_test manual)
+# The promises of docs/reliability.md, tried against the built product.
+foreach(folder crashes transports repositories limits compatibility)
+  grite_test(${folder} grite_event FOLDER reliability/${folder} RUNS_GRITE PROPERTIES COST 5)
+endforeach()
 
 add_subdirectory(kernels)
 add_subdirectory(harness)
