@@ -97,7 +97,10 @@ bool BackgroundSync::sync(const Commands& seen, bool also_to_fetch) {
   const bool is_stale = age >= kIntervalsBetweenFetches * *settings_.sync_interval;
   if (was_all_offline || !(has_news || (also_to_fetch && is_stale))) return false;
 
-  Caller caller = seen.latest_online->caller(clone_, world_);
+  Visit unattended = *seen.latest_online;
+  // Through this, the askpass program of VS Code opens a dialog, and needs no display of its own.
+  unattended.env.unset("VSCODE_GIT_IPC_HANDLE");
+  Caller caller = unattended.caller(clone_, world_);
   if (!caller.remote) return false;
   engine.sync(caller);
   return true;

@@ -9,6 +9,7 @@
 #include "grite/engine/job.h"
 #include "grite/event/hash.h"
 #include "grite/log/message.h"
+#include "grite/remote/mirror.h"
 #include "grite/remote/refs.h"
 
 namespace grite {
@@ -44,15 +45,22 @@ Exchange::Exchange(Ledger& ledger, Keyring& keyring, Transport& transport)
       leftovers_(load_pending(ledger.store())) {}
 
 void Exchange::fetch() {
-  transport_.fetch();
-  ledger_.write([&](Ledger::Writer& writer) { take_in(writer); });
+  bool from_mirror = false;
+  try {
+    transport_.fetch();
+  } catch (const OnlyMirrorAnswered&) {
+    // That a mirror holds no log does not show that the remote holds none.
+    if (ledger_.store().fetched().empty()) throw;
+    from_mirror = true;
+  }
+  ledger_.write([&](Ledger::Writer& writer) { take_in(writer, from_mirror); });
   known_.fetched_at = ledger_.world().now();
   known_.save(ledger_.store());
   fresh_ = true;
   review_leftovers();
 }
 
-void Exchange::take_in(Ledger::Writer& writer) {
+void Exchange::take_in(Ledger::Writer& writer, bool from_mirror) {
   Store& store = writer.store();
   Tips fetched = store.fetched();
   std::erase_if(fetched, [](const auto& tip) { return !is_log_ref(tip.first); });
@@ -73,6 +81,12 @@ void Exchange::take_in(Ledger::Writer& writer) {
   });
   report_.events_pulled += pulled;
   report_.pulled = report_.pulled || pulled > 0;
+  if (from_mirror) {
+    for (const auto& [ref, commit] : known_.tips) {
+      CommitId& tip = fetched.emplace(ref, commit).first->second;
+      if (tip != commit && !(store.is_commit(tip) && store.reaches(tip, commit))) tip = commit;
+    }
+  }
   note_damage(store, fetched);
   known_.tips = std::move(fetched);
 }

@@ -74,7 +74,8 @@ class Exchange {
   /// Pushes an empty commit to each ref that `settle` has to move.
   void move_refs();
   Delivery push(std::vector<RefUpdate> updates);
-  void take_in(Ledger::Writer& writer);
+  /// What a mirror shows may be old: it moves no known tip back, and what it lacks is no damage.
+  void take_in(Ledger::Writer& writer, bool from_mirror);
   void note_damage(Store& store, const Tips& fetched);
   void review_leftovers();
   void release_untold(Ledger::Writer& writer, const CommitId& commit);

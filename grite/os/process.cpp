@@ -84,6 +84,31 @@ Fd input_file(std::string_view text) {
   return file;
 }
 
+/// Has the kernel send SIGTERM to a process group if this process dies, as the signal that a child can ask
+/// for reaches none of its descendants. Whichever end of the pipe is closed first signals the other end's
+/// owner.
+class DeathNotice {
+ public:
+  explicit DeathNotice(pid_t group) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
+    ends_ = {Fd(ends[0]), Fd(ends[1])};
+    for (const int end : ends) {
+      ::fcntl(end, F_SETOWN, -group);
+      ::fcntl(end, F_SETSIG, SIGTERM);
+      ::fcntl(end, F_SETFL, O_ASYNC);
+    }
+  }
+  DeathNotice(const DeathNotice&) = delete;
+  DeathNotice& operator=(const DeathNotice&) = delete;
+  ~DeathNotice() {
+    for (const Fd& end : ends_) ::fcntl(end.get(), F_SETFL, 0);
+  }
+
+ private:
+  std::array<Fd, 2> ends_;
+};
+
 /// One run of a program, from its start to its result.
 class ProcessRun {
  public:
@@ -95,6 +120,7 @@ class ProcessRun {
                {input_file(spec.input).get(), out_.writer(), (spec.merge_streams ? out_ : err_).writer()}) {
     out_.close_writer();
     err_.close_writer();
+    if (spec.die_with_parent) notice_.emplace(child_.pid());
   }
 
   ProcessResult finish() {
@@ -140,6 +166,7 @@ class ProcessRun {
   Capture out_;
   Capture err_;
   Child child_;
+  std::optional<DeathNotice> notice_;
   SteadyClock::time_point started_ = SteadyClock::now();
   SteadyClock::time_point last_heard_ = started_;
   bool exited_ = false;

@@ -4,6 +4,7 @@
 
 #include "grite/log/git_store.h"
 #include "grite/os/git_environment.h"
+#include "grite/remote/remote_url.h"
 
 namespace grite {
 namespace {
@@ -15,41 +16,103 @@ bool is_connection_key(std::string_view key) {
   return key == "core.sshcommand" || key == "core.gitproxy" || key == "core.askpass";
 }
 
+/// The URL in `http.URL.extraHeader`, which is empty in `http.extraHeader`. Nothing for any other key.
+std::optional<std::string_view> header_scope(std::string_view key) {
+  constexpr std::string_view kStart = "http.";
+  constexpr std::string_view kEnd = ".extraheader";
+  if (!key.starts_with(kStart) || !key.ends_with(kEnd)) return std::nullopt;
+  key.remove_suffix(kEnd.size());
+  return key.substr(std::min(key.size(), kStart.size()));
+}
+
+bool is_within(std::string_view scope, std::string_view wider) {
+  return scope.starts_with(wider) &&
+         (wider.empty() || wider.ends_with('/') || scope.substr(wider.size()).starts_with('/'));
+}
+
+/// Git skips a header once it has seen one for a narrower URL, as it has if it read the global files. So each
+/// URL's list is given whole: emptied, then the wider ones that came before it, then its own.
+void add_extra_headers(const std::vector<ConfigEntry>& host, std::vector<ConfigEntry>& config) {
+  for (auto entry = host.begin(); entry != host.end(); ++entry) {
+    const auto scope = header_scope(entry->key);
+    if (!scope) continue;
+    if (std::ranges::find(host, entry->key, &ConfigEntry::key) == entry) {
+      config.push_back({entry->key, ""});
+      for (auto earlier = host.begin(); earlier != entry; ++earlier) {
+        const auto wider = header_scope(earlier->key);
+        if (wider && is_within(*scope, *wider)) config.push_back({entry->key, earlier->value});
+      }
+    }
+    config.push_back(*entry);
+  }
+}
+
 /// The host's settings of every scope, since a conditional include may not apply in the store. Git reads the
 /// global files there too, so the lists that would be doubled are emptied first.
 std::vector<ConfigEntry> carried_config(const std::vector<ConfigEntry>& host) {
   std::vector<ConfigEntry> config = {{"credential.helper", ""}};
   for (const ConfigEntry& entry : host) {
-    if (entry.key.starts_with("http.") && entry.key.ends_with(".extraheader"))
-      config.push_back({entry.key, ""});
+    if (is_connection_key(entry.key) && !header_scope(entry.key)) config.push_back(entry);
   }
-  for (const ConfigEntry& entry : host) {
-    if (is_connection_key(entry.key)) config.push_back(entry);
-  }
+  add_extra_headers(host, config);
   return config;
 }
 
-/// One URL each way. With several, a mirror could accept a claim that the deciding repository refuses.
-void add_remote(const RemoteChoice& remote, const std::vector<ConfigEntry>& host,
+/// Git hands a URL to its children as an argument, which every user of the machine can read. So a login in it
+/// goes by the environment, through a helper that answers for that host alone. Returns the URL to use.
+std::string move_login(const std::string& url, std::vector<ConfigEntry>& config, Environment& env) {
+  const std::optional<UrlLogin> login = take_login(url);
+  if (!login) return url;
+  env.set("GRITE_REMOTE_USER", login->user);
+  env.set("GRITE_REMOTE_PASSWORD", login->password);
+  const std::string key = "credential." + login->origin + ".helper";
+  config.push_back({key, ""});
+  config.push_back({key, R"(!f() { [ "$1" != get ] || printf 'username=%s\npassword=%s\n' )"
+                         R"("$GRITE_REMOTE_USER" "$GRITE_REMOTE_PASSWORD"; }; f)"});
+  return login->url;
+}
+
+/// Git rewrites a URL once, so behind an alias `url` is safe from the rules that it has already been through.
+void add_remote(const RemoteChoice& remote, const std::string& url, const std::vector<ConfigEntry>& host,
                 std::vector<ConfigEntry>& config) {
   const std::string ours = "remote." + std::string(kConnectionRemote) + ".";
-  config.push_back({ours + "url", remote.url});
+  const std::string alias = std::string(kConnectionRemote) + ":";
+  config.insert(config.end(),
+                {{"url." + url + ".insteadOf", alias}, {ours + "url", alias}, {ours + "pushurl", alias}});
   if (remote.name.empty()) return;
   const std::string theirs = "remote." + remote.name + ".";
-  const std::vector<std::string> push_urls = all_values(host, theirs + "pushurl");
-  if (!push_urls.empty()) {
-    config.push_back(
-        {ours + "pushurl", std::ranges::count(push_urls, remote.url) != 0 ? remote.url : push_urls[0]});
-  }
   for (const char* key : {"uploadpack", "receivepack", "proxy", "proxyauthmethod", "vcs"}) {
     if (auto value = last_value(host, theirs + key)) config.push_back({ours + key, *std::move(value)});
   }
 }
 
+/// An askpass program may still run, since build servers hand over their tokens that way. But it has neither
+/// a terminal nor a display to ask on.
+void forbid_prompts(std::vector<ConfigEntry>& config, Environment& env) {
+  for (const char* name : {"SSH_ASKPASS", "DISPLAY", "WAYLAND_DISPLAY", "GPG_TTY"}) env.unset(name);
+  env.set("GIT_TERMINAL_PROMPT", "0");
+  env.set("GCM_INTERACTIVE", "never");
+  env.set("SSH_ASKPASS_REQUIRE", "never");
+  // With this, newer gits skip the askpass program too.
+  if (!env.find("GIT_ASKPASS") && !last_value(config, "core.askpass"))
+    config.push_back({"credential.interactive", "false"});
+}
+
+/// A trace that does not go to a file would bury git's message, and pass for a sign of life.
+void drop_traces(Environment& env) {
+  std::vector<std::string> names = {"GIT_CURL_VERBOSE"};
+  for (const std::string& entry : env.entries()) {
+    const std::size_t equals = entry.find('=');
+    const bool is_stream = entry.find('/', equals) == std::string::npos;
+    if (entry.starts_with("GIT_TRACE") && is_stream) names.push_back(entry.substr(0, equals));
+  }
+  std::erase(names, "GIT_TRACE_CURL_NO_DATA");
+  for (const std::string& name : names) env.unset(name);
+}
+
 /// Overrides what the user's global settings could add to a fetch or a push.
 void add_overrides(std::vector<ConfigEntry>& config) {
   config.insert(config.end(), {{"core.hooksPath", "/dev/null"},
-                               {"credential.interactive", "false"},
                                {"advice.fetchShowForcedUpdates", "false"},
                                {"fetch.showForcedUpdates", "false"},
                                {"fetch.pruneTags", "false"},
@@ -79,27 +142,32 @@ std::filesystem::path connection_dir(const Repository& repository) {
 
 }  // namespace
 
+std::string url_of(const Settings& settings, Side side) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+  const RemoteUrls urls = resolve_urls(settings.remote().value(), settings.git_config());
+  return side == Side::fetch ? urls.fetch : urls.push;
+}
+
 ProcessSpec connection_spec(const Repository& repository, const Settings& settings, const Environment& env,
-                            std::vector<std::string> args) {
+                            std::vector<std::string> args, Side side) {
   const RemoteChoice& remote = settings.remote().value();  // NOLINT(bugprone-unchecked-optional-access)
   args.insert(args.begin(), "git");
   ProcessSpec spec{.argv = std::move(args),
                    .dir = connection_dir(repository),
                    .env = without_repository(env),
-                   .idle_timeout = settings.timeout()};
+                   .idle_timeout = settings.timeout(),
+                   .die_with_parent = true};
 
   std::vector<ConfigEntry> config = carried_config(settings.git_config());
-  add_remote(remote, settings.git_config(), config);
+  const std::string url = move_login(url_of(settings, side), config, spec.env);
+  add_remote(remote, url, settings.git_config(), config);
   add_overrides(config);
+  forbid_prompts(config, spec.env);
+  drop_traces(spec.env);
   set_git_config(spec.env, config);
 
   spec.env.set("GIT_DIR", store_path(repository.grite_dir).native());
   spec.env.set("LC_ALL", "C");
-  // GIT_ASKPASS stays: build servers hand over their tokens that way.
-  spec.env.set("GIT_TERMINAL_PROMPT", "0");
-  spec.env.set("GCM_INTERACTIVE", "never");
-  spec.env.set("SSH_ASKPASS_REQUIRE", "never");
-  spec.env.unset("SSH_ASKPASS");
   if (!remote.trusted) spec.env.set("GIT_PROTOCOL_FROM_USER", "0");
   return spec;
 }

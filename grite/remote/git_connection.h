@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,16 @@ namespace grite {
 /// argv.
 constexpr std::string_view kConnectionRemote = "grite-log";
 
+/// Which of a remote's two URLs a command talks to, whether it fetches or pushes.
+enum class Side : std::uint8_t { fetch, push };
+
+/// It may hold a credential. `settings` must have a remote.
+std::string url_of(const Settings& settings, Side side);
+
 /// `git ARGS` for the repository's store, set up to reach the remote as the user's own git would, but with no
-/// prompt, no hook and a time-out. `settings` must have a remote.
+/// prompt, no hook and a time-out. It ends with this process, since nobody else would time it out.
+/// `settings` must have a remote.
 ProcessSpec connection_spec(const Repository& repository, const Settings& settings, const Environment& env,
-                            std::vector<std::string> args);
+                            std::vector<std::string> args, Side side = Side::fetch);
 
 }  // namespace grite

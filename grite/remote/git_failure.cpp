@@ -1,6 +1,7 @@
 #include "grite/remote/git_failure.h"
 
 #include <algorithm>
+#include <set>
 
 #include "grite/base/text.h"
 
@@ -19,9 +20,10 @@ bool is_git_chatter(std::string_view line) {
                          " -> refs/fetched/"});
 }
 
-/// Git's own words on one line: why it refused refs, then its messages less progress and advice.
+/// Git's own words on one line: why it refused refs, then its messages less progress and advice. Of many
+/// lines the first and the last are kept, since a server's banner comes before the cause.
 std::string git_complaint(const ProcessResult& result) {
-  constexpr std::size_t kMostLines = 6;
+  constexpr std::ptrdiff_t kLinesAtEachEnd = 3;
   constexpr std::size_t kLongestLine = 300;
   std::vector<std::string_view> lines;
   for (const std::string_view line : split(result.out, '\n')) {
@@ -30,14 +32,14 @@ std::string git_complaint(const ProcessResult& result) {
   for (const std::string_view line : split(result.err, '\n')) {
     for (const std::string_view piece : split(line, '\r')) lines.push_back(trim(piece));
   }
+  std::set<std::string_view> seen;
+  std::erase_if(lines,
+                [&](std::string_view line) { return is_git_chatter(line) || !seen.insert(line).second; });
+  if (std::ssize(lines) > 2 * kLinesAtEachEnd)
+    lines.erase(lines.begin() + kLinesAtEachEnd, lines.end() - kLinesAtEachEnd);
   std::string text;
-  std::size_t count = 0;
-  for (const std::string_view line : lines) {
-    const std::string clean = without_credentials(line).substr(0, kLongestLine);
-    if (is_git_chatter(line) || mentions(text, {clean})) continue;
-    text.append(count == 0 ? "" : "; ").append(clean);
-    if (++count == kMostLines) break;
-  }
+  for (const std::string_view line : lines)
+    text.append(text.empty() ? "" : "; ").append(without_credentials(line).substr(0, kLongestLine));
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return text.empty() ? "git ended with status " + std::to_string(result.status) : to_utf8(text);
@@ -71,6 +73,12 @@ std::optional<Error> explain_either(const ProcessResult& result, const RemoteCho
   if (mentions(result.err, {"mismatched algorithms", "hash algorithm", "object format", "object-format"})) {
     return Error(Exit::environment, "remote " + label + " uses SHA-256, and cannot hold grite's SHA-1 log",
                  "set grite.remote to a SHA-1 repository, or to `none`");
+  }
+  if (mentions(result.err, {"Host key verification failed"})) {
+    return Error(Exit::environment,
+                 "ssh does not trust the host key of remote " + label + ": " + git_complaint(result),
+                 "grite never prompts: run `git ls-remote` on the remote's URL once, and check the key that "
+                 "ssh shows");
   }
   if (!remote.trusted && mentions(result.err, {"transport '"}) && mentions(result.err, {"' not allowed"})) {
     return Error(Exit::environment,
@@ -106,7 +114,26 @@ std::string without_credentials(std::string_view text) {
 }
 
 std::string remote_label(const RemoteChoice& remote) {
-  return to_utf8(without_credentials(remote.name.empty() ? remote.url : remote.name));
+  std::string label = remote.name.empty() ? remote.url : remote.name;
+  // A password may hold a space, which would end the URL for `without_credentials`.
+  const std::size_t start = label.find("://");
+  const std::size_t at = label.rfind('@');
+  if (at != std::string::npos && start < at) label.replace(start, at + 1 - start, "://");
+  return to_utf8(without_credentials(label));
+}
+
+bool says_busy(const ProcessResult& result) {
+  // The last is how sshd sheds connections beyond its MaxStartups.
+  return !result.timed_out && mentions(result.err, {"returned error: 429", "returned error: 503", "HTTP 429",
+                                                    "HTTP 503", "kex_exchange_identification"});
+}
+
+Error explain_busy(const ProcessResult& result, const RemoteChoice& remote, Duration wait) {
+  return {Exit::environment,
+          "remote " + remote_label(remote) + " is busy or limits the rate of requests" +
+              (result.err.empty() ? "" : ": " + git_complaint(result)),
+          "try again in " + format_duration(std::chrono::ceil<std::chrono::seconds>(wait)) +
+              ", let grite wait longer with grite.timeout, or work without it with --offline"};
 }
 
 Error explain_fetch(const ProcessResult& result, const RemoteChoice& remote, Duration timeout) {
@@ -124,6 +151,8 @@ Error explain_fetch(const ProcessResult& result, const RemoteChoice& remote, Dur
 Error explain_push(const ProcessResult& result, const RemoteChoice& remote, Duration timeout) {
   if (auto error = explain_either(result, remote, timeout)) return *error;
   const std::string complaint = git_complaint(result);
+  if (mentions(complaint, {"could not read Username", "could not read Password"}))
+    return explain_fetch(result, remote, timeout);
   if (is_ref_denied(result.out) || is_access_refused(complaint)) {
     return {Exit::environment, "remote " + remote_label(remote) + " denied the push: " + complaint,
             "check your credentials; if the host takes only branches, set grite.refPrefix to "

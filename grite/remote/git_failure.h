@@ -15,7 +15,12 @@ std::string without_credentials(std::string_view text);
 /// The remote's name, or else its URL. It holds no credential.
 std::string remote_label(const RemoteChoice& remote);
 
-/// What to tell the user of a `git fetch` or `git push --porcelain` that failed. It holds no credential.
+/// Whether the remote turned a request away for its load, or for a limit on the rate of requests.
+bool says_busy(const ProcessResult& result);
+/// What to tell the user then, if it is left alone for `wait`. `result` is empty if it was not even asked.
+Error explain_busy(const ProcessResult& result, const RemoteChoice& remote, Duration wait);
+
+/// What to tell the user of a `git fetch` or `git push --porcelain` that failed. Its URLs hold no credential.
 Error explain_fetch(const ProcessResult& result, const RemoteChoice& remote, Duration timeout);
 Error explain_push(const ProcessResult& result, const RemoteChoice& remote, Duration timeout);
 

@@ -3,8 +3,10 @@
 #include "grite/base/text.h"
 #include "grite/log/git_store.h"
 #include "grite/log/ref_files.h"
-#include "grite/remote/git_connection.h"
 #include "grite/remote/git_failure.h"
+#include "grite/remote/git_request.h"
+#include "grite/remote/mirror.h"
+#include "grite/remote/remote_url.h"
 
 namespace grite {
 namespace {
@@ -32,25 +34,21 @@ class GitTransport final : public Transport {
 
   std::string name() const override { return remote_label(remote_); }
 
+  /// A separate fetch URL may lag, so it cannot tell what became of a push. It serves those who cannot reach
+  /// the push URL.
   void fetch() override {
-    ProcessSpec spec = connection_spec(
-        repository_, settings_, env_,
-        {"fetch", "--progress", "--prune", "--no-tags", "--no-auto-maintenance", "--no-write-fetch-head",
-         "--no-recurse-submodules", "--refmap=", std::string(kConnectionRemote), fetch_refspec("lanes/*"),
-         fetch_refspec("gates/*")});
-    // The remote lock dies with this process, and only its holder may move the fetched refs.
-    spec.die_with_parent = true;
-    ProcessResult result = run_process(spec);
-    if (result.ok()) return;
-    if (!result.timed_out && clear_fetch_debris(store_path(repository_.grite_dir)))
-      result = run_process(spec);
-    if (!result.ok()) throw explain_fetch(result, remote_, settings_.timeout());
+    const bool has_mirror =
+        !is_same_repository(url_of(settings_, Side::fetch), url_of(settings_, Side::push));
+    const std::optional<Error> failure = fetch_from(has_mirror ? Side::push : Side::fetch);
+    if (!failure) return;
+    if (has_mirror && !fetch_from(Side::fetch)) throw OnlyMirrorAnswered(*failure);
+    throw Error(*failure);
   }
 
   PushResult push(std::span<const RefUpdate> updates) override {
     if (updates.empty()) return {};
-    const ProcessResult result =
-        run_process(connection_spec(repository_, settings_, env_, push_args(updates)));
+    const GitAnswer result = ask(Side::push, push_args(updates));
+    if (result.busy) return {.failure = result.busy, .timed_out = true};
     const std::set<std::string_view> accepted = accepted_refspecs(result.out);
     PushResult outcome{.timed_out = result.timed_out};
     for (const RefUpdate& update : updates) {
@@ -62,6 +60,32 @@ class GitTransport final : public Transport {
   }
 
  private:
+  GitAnswer ask(Side side, std::vector<std::string> args) const {
+    return ask_remote(repository_, settings_,
+                      connection_spec(repository_, settings_, env_, std::move(args), side), side);
+  }
+
+  /// Nothing if it worked.
+  std::optional<Error> fetch_from(Side side) const {
+    const std::vector<std::string> args = {"fetch",
+                                           "--progress",
+                                           "--prune",
+                                           "--no-tags",
+                                           "--no-auto-maintenance",
+                                           "--no-write-fetch-head",
+                                           "--no-recurse-submodules",
+                                           "--refmap=",
+                                           std::string(kConnectionRemote),
+                                           fetch_refspec("lanes/*"),
+                                           fetch_refspec("gates/*")};
+    GitAnswer result = ask(side, args);
+    // Only the holder of the remote lock moves the fetched refs, so any lock on them is a dead process's.
+    if (!result.ok() && !result.timed_out && clear_fetch_debris(store_path(repository_.grite_dir)))
+      result = ask(side, args);
+    if (result.ok()) return std::nullopt;
+    return result.busy ? result.busy : explain_fetch(result, remote_, settings_.timeout());
+  }
+
   std::string remote_ref(const std::string& name) const { return settings_.ref_prefix() + "/" + name; }
 
   std::string fetch_refspec(const std::string& pattern) const {
