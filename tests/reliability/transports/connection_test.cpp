@@ -80,7 +80,7 @@ TEST_P(Over, ACutPushIsWonOnceWhetherOrNotItsRefMoved) {
 
 TEST_P(Over, AHungConnectionEndsAtTheTimeOutOrWithTheProcessThatMadeIt) {
   arm(any_request() + " hang");
-  alice.git({"config", "grite.timeout", "2s"});
+  alice.git({"config", "grite.timeout", "3s"});
   EXPECT_THAT(alice.grite({"sync"}), Fails(Exit::environment, "timed out"));
   wait_until("the end of the first connection", [&] { return requests("hung-up").size() == 1; });
 
