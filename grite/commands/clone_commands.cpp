@@ -27,8 +27,9 @@ Json claims_json(const View& view, const Encoder& encoder) {
 }
 
 void warn_of_bad_daemon_settings(Context& context) {
+  const Settings& settings = context.settings();
   try {
-    DaemonSettings::from(context.settings());
+    DaemonSettings::from(settings);
   } catch (const Error& error) {
     context.warn(error.what());
   }
