@@ -61,6 +61,7 @@ add_dependencies(integration_test manual)
 foreach(folder crashes transports repositories limits compatibility)
   grite_test(${folder} grite_event FOLDER reliability/${folder} RUNS_GRITE PROPERTIES COST 5)
 endforeach()
+add_dependencies(compatibility_test grite-mine grite-kernel grite-repair grite-experiment)
 
 add_subdirectory(kernels)
 add_subdirectory(harness)
