@@ -25,7 +25,7 @@ def note(request: str) -> list[str]:
         with open(FOLDER / "requests", "a") as log:
             print(round(time.monotonic() * 1000), request, file=log)
         faults = [line.split(maxsplit=2) for line in (FOLDER / "faults").read_text().splitlines()]
-        fault = next((fault for fault in faults if fault[0] in request), [])
+        fault: list[str] = next((fault for fault in faults if fault[0] in request), [])
         if fault:
             faults.remove(fault)
             (FOLDER / "faults").write_text("".join(" ".join(left) + "\n" for left in faults))
