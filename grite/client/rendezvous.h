@@ -14,6 +14,7 @@ namespace grite {
 
 /// Whoever holds its flock serves, and alone may replace the socket.
 constexpr const char* kDaemonLock = "daemon.flock";
+/// The socket, or once the daemon has hidden that, a plain file that holds its address.
 constexpr const char* kDaemonSocket = "daemon.sock";
 /// The daemon holds a record lock on it, so the kernel can name the daemon, and never a process that is gone.
 constexpr const char* kDaemonPid = "daemon.pid";
@@ -31,6 +32,14 @@ DaemonContact reach_daemon(const std::filesystem::path& grite_dir, const Program
 
 /// The same, but it starts none.
 Fd connect_to_daemon(const std::filesystem::path& grite_dir);
+
+/// For the daemon, once it has locked its pid file. Replaces the socket's name with a plain file, since tools
+/// that copy a repository fail at a socket. Clients then reach it through /proc and the descriptor that is
+/// returned, which must stay open. Where that would not work it changes nothing, and returns none.
+Fd hide_socket(const std::filesystem::path& grite_dir);
+
+/// The path at which a running daemon's socket is.
+std::string daemon_address(const std::filesystem::path& grite_dir);
 
 bool peer_is_own_user(int socket);
 

@@ -22,7 +22,7 @@ constexpr int kTriesToStart = 3;
 
 /// With the Rust grite's fields, both as it prints them and as its manual has them.
 Json encode_daemon(const Repository& repository, std::optional<pid_t> pid) {
-  const Json endpoint = pid ? Json((repository.grite_dir / kDaemonSocket).string()) : Json();
+  const Json endpoint = pid ? Json(daemon_address(repository.grite_dir)) : Json();
   Json data = {{"running", pid.has_value()}, {"pid", pid > 0 ? Json(*pid) : Json()}, {"endpoint", endpoint}};
   Json nested = data;
   Json& workers = nested["workers"] = Json::array();
@@ -94,6 +94,8 @@ Reply stop_daemon(Context& context) {
   link.queue(FrameKind::stop);
   const bool asked = link.send();
   if (!asked && pid > 0) ::kill(*pid, SIGTERM);
+  // From another pid namespace this is the only way to ask.
+  if (!asked && pid == 0) ::unlink((dir / kDaemonSocket).c_str());
 
   const auto is_gone = [&] {
     const auto has_ended = [](int fd) {

@@ -49,6 +49,8 @@ Home::Home(std::filesystem::path grite_dir, Fd lock)
     .l_type = F_WRLCK
   };
   if (::fcntl(pid_file_.get(), F_SETLK, &whole) != 0) throw file_error("lock", path_ / kDaemonPid, errno);
+  hidden_socket_ = hide_socket(path_);
+  if (hidden_socket_) pinned_socket_ = PinnedFile(path_ / kDaemonSocket);
 }
 
 void Home::remove_socket() const {

@@ -47,6 +47,7 @@ class Home {
   std::mutex mutex_;
   Fd lock_;
   Fd pid_file_;
+  Fd hidden_socket_;
 };
 
 }  // namespace grite
