@@ -5,6 +5,7 @@
 
 #include "grite/base/text.h"
 #include "grite/host/git.h"
+#include "grite/host/log_location.h"
 
 namespace grite {
 namespace {
@@ -66,8 +67,7 @@ bool read_sync_always(const Config& config, const Environment& env) {
   throw bad_setting(variable.empty() ? "grite.sync" : "GRITE_SYNC", mode, "`always` or `auto`");
 }
 
-/// `origin`, else the only remote.
-std::optional<std::string> usual_remote_name(const Config& config) {
+std::set<std::string> remote_names(const Config& config) {
   constexpr std::string_view kStart = "remote.";
   constexpr std::string_view kEnd = ".url";
   std::set<std::string> names;
@@ -77,6 +77,12 @@ std::optional<std::string> usual_remote_name(const Config& config) {
       names.insert(key.substr(kStart.size(), key.size() - frame));
     }
   }
+  return names;
+}
+
+/// `origin`, else the only remote.
+std::optional<std::string> usual_remote_name(const Config& config) {
+  const std::set<std::string> names = remote_names(config);
   if (names.contains("origin")) return "origin";
   if (names.size() == 1) return *names.begin();
   return std::nullopt;
@@ -95,6 +101,15 @@ std::optional<RemoteChoice> choose_remote(const Config& config) {
                 "set it to the name or the URL of a remote, in git config or in .griteconfig");
   }
   return RemoteChoice{.url = *wanted, .trusted = last_value(config.git, "grite.remote").has_value()};
+}
+
+/// The repository as its own remote. Its hooks do not run for these pushes: one that calls grite would wait
+/// for the command that set it off.
+RemoteChoice own_remote(const Repository& repository, Config& config) {
+  RemoteChoice remote{.name = "(this repository)", .url = repository.common_dir};
+  config.git.push_back(
+      {"remote." + remote.name + ".receivepack", "git -c core.hooksPath=/dev/null receive-pack"});
+  return remote;
 }
 
 /// The refs whose `.griteconfig` counts as the default branch's, the most trusted first. Some may not exist.
@@ -141,8 +156,16 @@ Settings Settings::load(const Repository& repository, const Environment& env) {
   auto values = std::make_shared<Values>();
   values->repository = repository;
   values->config = read_config(repository, env);
-  values->remote = choose_remote(values->config);
-  values->ref_prefix = read_ref_prefix(values->config);
+  Config& config = values->config;
+  const bool has_remotes = !remote_names(config).empty();
+  if (has_remotes || repository.work_tree.empty())
+    inherit_committed_settings(repository, env, usual_remote_name(config).value_or("origin"), config);
+  values->remote = choose_remote(config);
+  values->ref_prefix = read_ref_prefix(config);
+  if (!has_remotes && !grite_value(config, "grite.remote") &&
+      hosts_a_log(repository, env, values->ref_prefix, config)) {
+    values->remote = own_remote(repository, config);
+  }
   values->timeout = read_duration(values->config, "grite.timeout").value_or(kDefaultRemoteTimeout);
   values->ttl = read_duration(values->config, "grite.ttl");
   values->sync_always = read_sync_always(values->config, env);
