@@ -1,14 +1,15 @@
 #include "grite/state/path_holds.h"
 
 #include <algorithm>
+#include <set>
 
 namespace grite {
 
 std::vector<Glob> globs_of(const Entry& entry, const Claim& claim) {
   if (entry.subject.starts_with(kPathPrefix)) return {{entry.subject.substr(kPathPrefix.size()), claim.file}};
+  const std::set<std::string_view> files(entry.task.files.begin(), entry.task.files.end());
   std::vector<Glob> globs;
-  for (const std::string& path : entry.task.paths)
-    globs.push_back({path, std::ranges::count(entry.task.files, path) > 0});
+  for (const std::string& path : entry.task.paths) globs.push_back({path, files.contains(path)});
   return globs;
 }
 
