@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace grite {
 namespace {
@@ -61,9 +62,8 @@ Json encode_closed(const Standing& standing, bool joined) {
 
 void add_relations(Json& json, const Entry& entry) {
   const Task& task = entry.task;
-  const auto is_unknown = [&](const TaskId& id) {
-    return std::ranges::count(entry.relations.unknown, id) > 0;
-  };
+  const std::set<TaskId> unknown(entry.relations.unknown.begin(), entry.relations.unknown.end());
+  const auto is_unknown = [&](const TaskId& id) { return unknown.contains(id); };
   std::vector<TaskId> blockers = task.blocked_by;
   std::erase_if(blockers, is_unknown);
   json["blocked_by"] = encode(blockers);

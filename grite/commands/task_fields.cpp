@@ -1,6 +1,6 @@
 #include "grite/commands/task_fields.h"
 
-#include <algorithm>
+#include <unordered_set>
 
 #include "grite/base/text.h"
 #include "grite/commands/files.h"
@@ -41,9 +41,10 @@ Fields fields_given(Context& context) {
 
 std::vector<TaskId> blockers_given(Context& context) {
   std::vector<TaskId> blockers;
+  std::unordered_set<TaskId> named;
   for (const std::string& name : context.args().all("--blocked-by")) {
     const TaskId blocker = context.resolve(name);
-    if (std::ranges::count(blockers, blocker) == 0) blockers.push_back(blocker);
+    if (named.insert(blocker).second) blockers.push_back(blocker);
   }
   return blockers;
 }

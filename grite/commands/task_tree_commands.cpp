@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "grite/commands/context.h"
@@ -28,15 +30,25 @@ class TreeWalk {
     while (!stack.empty()) {
       const Branch branch = stack.back();
       stack.pop_back();
-      const Entry entry = view_.entry(subject_of(branch.task)).value();
-      std::vector<Branch> next = branches_of(entry, options_.reverse);
+      Json row;
+      std::vector<Branch> next;
+      const auto wide = wide_rows_.find(branch.task);
+      const bool repeated =
+          wide != wide_rows_.end() && (shown_.contains(branch.task) || branch.depth >= options_.deepest);
+      if (repeated) {
+        row = wide->second;
+      } else {
+        const Entry entry = view_.entry(subject_of(branch.task)).value();
+        row = encoder_.task_summary(entry);
+        next = branches_of(entry, options_.reverse);
+        if (next.size() > kWide) wide_rows_[branch.task] = row;
+      }
       const bool expands =
           !next.empty() && branch.depth < options_.deepest && shown_.insert(branch.task).second;
-      Json row = encoder_.task_summary(entry);
       row["depth"] = branch.depth;
       row["from"] = branch.from ? Json(branch.from->hex()) : Json();
       row["relation"] = branch.from ? Json(branch.relation) : Json();
-      row["more"] = !next.empty() && !expands;
+      row["more"] = repeated || (!next.empty() && !expands);
       emit_(row);
       for (auto at = next.rbegin(); expands && at != next.rend(); ++at)
         stack.push_back({at->task, at->relation, branch.task, branch.depth + 1});
@@ -45,13 +57,17 @@ class TreeWalk {
 
   /// Every open task that has a dependency, from the ends of the chains; then what only a cycle leads to.
   void walk_all() {
+    std::unordered_set<TaskId> open;
+    view_.each_task({}, [&](const Entry& entry) {
+      open.insert(entry.task.id);
+      return true;
+    });
     std::vector<TaskId> ends;
     std::vector<TaskId> others;
     view_.each_task({}, [&](const Entry& entry) {
       if (branches_of(entry, options_.reverse).empty()) return true;
-      const bool led_to = std::ranges::any_of(branches_of(entry, !options_.reverse), [&](const Branch& back) {
-        return !view_.entry(subject_of(back.task))->closed();
-      });
+      const bool led_to = std::ranges::any_of(branches_of(entry, !options_.reverse),
+                                              [&](const Branch& back) { return open.contains(back.task); });
       (led_to ? others : ends).push_back(entry.task.id);
       return true;
     });
@@ -62,6 +78,8 @@ class TreeWalk {
   }
 
  private:
+  static constexpr std::size_t kWide = 8;
+
   struct Branch {
     TaskId task;
     std::string_view relation;
@@ -70,10 +88,11 @@ class TreeWalk {
   };
 
   std::vector<Branch> branches_of(const Entry& entry, bool reverse) const {
+    const std::unordered_set<TaskId> unknown(entry.relations.unknown.begin(), entry.relations.unknown.end());
     std::vector<Branch> branches;
     const auto add = [&](const std::vector<TaskId>& tasks, std::string_view relation) {
       for (const TaskId& task : tasks) {
-        if (std::ranges::count(entry.relations.unknown, task) == 0) branches.push_back({task, relation});
+        if (!unknown.contains(task)) branches.push_back({task, relation});
       }
     };
     add(reverse ? view_.dependents(entry.task.id) : entry.task.blocked_by, reverse ? "dependent" : "blocker");
@@ -87,6 +106,8 @@ class TreeWalk {
   Options options_;
   const Emit& emit_;
   std::unordered_set<TaskId> shown_;
+  /// The rows of the tasks that have many branches, so that each of many ways to one does not read them all.
+  std::unordered_map<TaskId, Json> wide_rows_;
 };
 
 Reply show_tree(Context& context) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "grite/state/state_family.h"
@@ -93,10 +94,9 @@ class CycleSearch {
     }
     std::vector<TaskId> cycle = shortest_cycle(first);
     // Parents that form a cycle knot both kinds of vertex.
-    const auto same_tasks = [&](const std::vector<TaskId>& known) {
-      return known.size() == cycle.size() && std::ranges::is_permutation(known, cycle);
-    };
-    if (!cycle.empty() && std::ranges::none_of(cycles_, same_tasks)) cycles_.push_back(std::move(cycle));
+    std::vector<TaskId> members = cycle;
+    std::ranges::sort(members);
+    if (!cycle.empty() && told_.insert(std::move(members)).second) cycles_.push_back(std::move(cycle));
   }
 
   /// Empty if `start` is alone in its knot and has no edge to itself.
@@ -127,6 +127,8 @@ class CycleSearch {
   std::vector<std::size_t> unfinished_;
   std::size_t visited_ = 0;
   std::vector<std::vector<TaskId>> cycles_;
+  /// The sorted members of each of `cycles_`.
+  std::set<std::vector<TaskId>> told_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "grite/state/family.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace grite {
 
@@ -11,13 +10,43 @@ const Kin* Family::kin(const TaskId& task) {
   return found->second ? &*found->second : nullptr;
 }
 
-bool Family::descends(const TaskId& task, const TaskId& ancestor) {
-  std::unordered_set<TaskId> passed;
-  for (const Kin* at = kin(task); at != nullptr && at->parent; at = kin(*at->parent)) {
-    if (*at->parent == ancestor) return true;
-    if (!passed.insert(*at->parent).second) break;
+const Family::Lineage& Family::lineage(const TaskId& task) {
+  std::vector<Lineage*> line;
+  const Lineage* above = nullptr;
+  for (std::optional<TaskId> at = task; at && kin(*at) != nullptr && above == nullptr;
+       at = kin(*at)->parent) {
+    const auto [found, added] = lineages_.try_emplace(*at);
+    if (added) {
+      line.push_back(&found->second);
+    } else {
+      above = &found->second;
+    }
   }
-  return false;
+  for (; above != nullptr && above->parent == nullptr; line.pop_back())
+    *line.back() = {0, line.back(), line.back(), above};
+  for (; !line.empty(); line.pop_back()) {
+    Lineage& one = *line.back();
+    if (above == nullptr) {
+      one = {0, &one, &one};
+    } else {
+      const Lineage* far = above->jump;
+      const bool even = above->depth - far->depth == far->depth - far->jump->depth;
+      one = {above->depth + 1, above, even ? far->jump : above, above->cycle};
+    }
+    above = &one;
+  }
+  return lineages_.at(task);
+}
+
+bool Family::descends(const TaskId& task, const TaskId& ancestor) {
+  if (kin(task) == nullptr || !kin(task)->parent) return false;
+  if (kin(task)->parent == ancestor) return true;
+  const Lineage& top = lineage(ancestor);
+  const Lineage* at = &lineage(task);
+  if (top.depth == 0 && top.cycle != nullptr) return at->cycle == top.cycle;
+  if (at->depth <= top.depth) return false;
+  while (at->depth > top.depth) at = at->jump->depth >= top.depth ? at->jump : at->parent;
+  return at == &top;
 }
 
 bool Family::any_open(const std::vector<TaskId>& tasks) {

@@ -41,16 +41,30 @@ class Family {
   Hindrance hindrance(const TaskId& task);
   /// What `task` and its ancestors pass down to its children.
   Hindrance shadow(const TaskId& task);
+  /// How many tasks it has read.
+  std::size_t size() const { return kin_.size(); }
 
  protected:
   virtual std::optional<Kin> load(const TaskId& task) = 0;
 
  private:
+  /// A task's place below a root. Each task on a cycle of parents is a root.
+  struct Lineage {
+    std::size_t depth = 0;
+    /// A root's are itself. The jumps are skew-binary, so any ancestor is a logarithm of steps away.
+    const Lineage* parent = nullptr;
+    const Lineage* jump = nullptr;
+    /// The same for all tasks on or below one cycle; else null.
+    const Lineage* cycle = nullptr;
+  };
+
+  const Lineage& lineage(const TaskId& task);
   bool descends(const TaskId& task, const TaskId& ancestor);
   bool any_open(const std::vector<TaskId>& tasks);
 
   std::unordered_map<TaskId, std::optional<Kin>> kin_;
   std::unordered_map<TaskId, Hindrance> shadows_;
+  std::unordered_map<TaskId, Lineage> lineages_;
 };
 
 }  // namespace grite

@@ -1,6 +1,7 @@
 #include "grite/state/fold.h"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <list>
 
@@ -11,9 +12,15 @@
 namespace grite {
 namespace {
 
-void apply_event(Entry& entry, const Event& event, Hindsight& hindsight) {
-  apply_to_task(entry, event, hindsight);
+void apply_event(Entry& entry, TaskSets& sets, const Event& event, Hindsight& hindsight) {
+  apply_to_task(entry, sets, event, hindsight);
   apply_to_standing(entry.standing, event, hindsight);
+}
+
+bool follows_all(const Entry& entry, const Event& event) {
+  std::vector<EventId> after = event.after;
+  std::ranges::sort(after);
+  return std::ranges::includes(after, entry.heads);
 }
 
 }  // namespace
@@ -31,19 +38,21 @@ Entry fold(std::span<const Event> events, const History& history) {
                  .heads = history.heads(),
                  .depth = history.depth(history.order().size() - 1)};
   Hindsight hindsight = {.history = &history};
+  TaskSets sets(entry.task);
   Redactions redactions;
   // `hindsight` points to events that it has seen.
   std::list<Event> stand_ins;
   for (const Event& event : events) redactions.note(event);
   for (const std::uint32_t index : history.order()) {
     if (redactions.empty() || !redactions.covers(events[index])) {
-      apply_event(entry, events[index], hindsight);
+      apply_event(entry, sets, events[index], hindsight);
       continue;
     }
     Event& stand_in = stand_ins.emplace_back(events[index]);
     redactions.hide(stand_in);
-    apply_event(entry, stand_in, hindsight);
+    apply_event(entry, sets, stand_in, hindsight);
   }
+  sets.settle();
   return entry;
 }
 
@@ -51,17 +60,24 @@ Entry fold(std::span<const Event> events) {
   return fold(events, history_of(events));
 }
 
+std::size_t extend(Entry& entry, std::span<const Event* const> events) {
+  TaskSets sets(entry.task);
+  std::size_t taken = 0;
+  for (const Event* event : events) {
+    if (event->confirms || event->as<Redact>() != nullptr || !follows_all(entry, *event)) break;
+    entry.subject = event->subject;
+    entry.depth = entry.heads.empty() ? 0 : entry.depth + 1;
+    entry.heads = {event->id};
+    Hindsight none;
+    apply_event(entry, sets, *event, none);
+    ++taken;
+  }
+  sets.settle();
+  return taken;
+}
+
 bool extend(Entry& entry, const Event& event) {
-  if (event.confirms || event.as<Redact>() != nullptr) return false;
-  std::vector<EventId> after = event.after;
-  std::ranges::sort(after);
-  if (!std::ranges::includes(after, entry.heads)) return false;
-  entry.subject = event.subject;
-  entry.depth = entry.heads.empty() ? 0 : entry.depth + 1;
-  entry.heads = {event.id};
-  Hindsight none;
-  apply_event(entry, event, none);
-  return true;
+  return extend(entry, std::array{&event}) == 1;
 }
 
 }  // namespace grite

@@ -5,14 +5,6 @@
 namespace grite {
 namespace {
 
-template <class T>
-bool insert_sorted(std::vector<T>& set, const T& member) {
-  const auto at = std::ranges::lower_bound(set, member);
-  if (at != set.end() && *at == member) return false;
-  set.insert(at, member);
-  return true;
-}
-
 void set_fields(Task& task, const Fields& fields) {
   const auto take = [](auto& field, const auto& value) {
     if (value) field = *value;
@@ -30,8 +22,8 @@ void set_fields(Task& task, const Fields& fields) {
 
 class TaskFolder {
  public:
-  TaskFolder(Entry& entry, const Event& event, Hindsight& hindsight)
-      : entry_(entry), task_(entry.task), event_(event), hindsight_(hindsight) {}
+  TaskFolder(Entry& entry, TaskSets& sets, const Event& event, Hindsight& hindsight)
+      : entry_(entry), task_(entry.task), sets_(sets), event_(event), hindsight_(hindsight) {}
 
   void operator()(const Create& create) {
     const auto id = TaskId::parse(event_.subject);
@@ -52,10 +44,10 @@ class TaskFolder {
           {.body = "", .parent = std::optional<TaskId>(), .deferred = false, .links = std::vector<Link>()});
       set_fields(task_, create.fields);
     }
-    for (const std::string& alias : create.aliases) insert_sorted(task_.aliases, alias);
-    change(task_.labels, Label{.add = create.labels});
-    change(task_.assignees, Assign{.add = create.assignees});
-    change(task_.blocked_by, Depend{.add = create.blocked_by});
+    for (const std::string& alias : create.aliases) sets_.aliases.add(alias);
+    change(sets_.labels, Label{.add = create.labels});
+    change(sets_.assignees, Assign{.add = create.assignees});
+    change(sets_.blocked_by, Depend{.add = create.blocked_by});
     if (task_.origin) task_.updated = std::max(task_.updated, task_.origin->updated);
   }
 
@@ -65,13 +57,14 @@ class TaskFolder {
   }
 
   void operator()(const Comment& comment) {
-    if (comment.key.empty() || insert_sorted(task_.comment_keys, comment.key)) ++task_.comment_count;
+    if (!sets_.comment_keys.contains(comment.key)) ++task_.comment_count;
+    if (!comment.key.empty()) sets_.comment_keys.add(comment.key);
     touch();
   }
 
-  void operator()(const Label& label) { change(task_.labels, label); }
-  void operator()(const Assign& assign) { change(task_.assignees, assign); }
-  void operator()(const Depend& depend) { change(task_.blocked_by, depend); }
+  void operator()(const Label& label) { change(sets_.labels, label); }
+  void operator()(const Assign& assign) { change(sets_.assignees, assign); }
+  void operator()(const Depend& depend) { change(sets_.blocked_by, depend); }
   void operator()(const Submit& /*submit*/) { touch(); }
   void operator()(const Close& /*close*/) { touch(); }
   void operator()(const Reopen& /*reopen*/) { touch(); }
@@ -93,31 +86,31 @@ class TaskFolder {
   static std::string text_of(const TaskId& member) { return member.hex(); }
 
   template <class Tag, class Member>
-  void change(std::vector<Member>& set, const SetChange<Tag, Member>& edit) {
+  void change(SetEdits<Member>& set, const SetChange<Tag, Member>& edit) {
     const std::size_t which = Payload(std::in_place_type<SetChange<Tag, Member>>).index();
     for (const Member& member : edit.remove) {
       std::vector<EventId>& adds = hindsight_.adds[{which, text_of(member)}];
       std::erase_if(adds, [&](const EventId& add) { return hindsight_.reaches(event_.id, add); });
-      const auto at = std::ranges::lower_bound(set, member);
-      if (adds.empty() && at != set.end() && *at == member) set.erase(at);
+      if (adds.empty()) set.remove(member);
     }
     for (const Member& member : edit.add) {
       if (hindsight_.history != nullptr) hindsight_.adds[{which, text_of(member)}].push_back(event_.id);
-      insert_sorted(set, member);
+      set.add(member);
     }
     touch();
   }
 
   Entry& entry_;
   Task& task_;
+  TaskSets& sets_;
   const Event& event_;
   Hindsight& hindsight_;
 };
 
 }  // namespace
 
-void apply_to_task(Entry& entry, const Event& event, Hindsight& hindsight) {
-  std::visit(TaskFolder(entry, event, hindsight), event.payload);
+void apply_to_task(Entry& entry, TaskSets& sets, const Event& event, Hindsight& hindsight) {
+  std::visit(TaskFolder(entry, sets, event, hindsight), event.payload);
 }
 
 }  // namespace grite

@@ -84,25 +84,25 @@ bool History::reaches(const EventId& later, const EventId& earlier) const {
   const auto to = place_of_.find(earlier);
   if (from == place_of_.end() || to == place_of_.end()) return false;
   const std::uint32_t target = to->second;
-  misses_.resize(places_.size());
+  const std::uint32_t missed = 2 * target + 1;
+  const std::uint32_t reached = missed + 1;
+  answers_.resize(places_.size());
 
-  std::vector<std::uint32_t> stack = {from->second};
-  std::vector<std::uint32_t> marked;
-  while (!stack.empty()) {
-    const std::uint32_t at = stack.back();
-    stack.pop_back();
-    if (at < target) continue;
+  // The runs on the way down, each with the number of its parents that have been tried.
+  std::vector<std::pair<std::uint32_t, std::size_t>> path;
+  for (std::uint32_t at = from->second;;) {
     const std::uint32_t run = places_[at].run;
-    if (places_[at].floor > target || run == places_[target].run) {
-      for (const std::uint32_t unproven : marked) misses_[unproven] = 0;
-      return true;
+    if (at >= target) {
+      if (places_[at].floor > target || run == places_[target].run || answers_[run] == reached) break;
+      if (answers_[run] != missed) path.emplace_back(run, 0);
     }
-    if (misses_[run] == target + 1) continue;
-    misses_[run] = target + 1;
-    marked.push_back(run);
-    stack.insert(stack.end(), places_[run].parents.begin(), places_[run].parents.end());
+    for (; !path.empty() && path.back().second == places_[path.back().first].parents.size(); path.pop_back())
+      answers_[path.back().first] = missed;
+    if (path.empty()) return false;
+    at = places_[path.back().first].parents[path.back().second++];
   }
-  return false;
+  for (const auto& [run, tried] : path) answers_[run] = reached;
+  return true;
 }
 
 }  // namespace grite

@@ -50,8 +50,8 @@ class History {
   std::vector<Place> places_;
   std::unordered_map<EventId, std::uint32_t> place_of_;
   std::vector<EventId> heads_;
-  /// For each place, the target + 1 that it was last found not to reach.
-  mutable std::vector<std::uint32_t> misses_;
+  /// For each run, the target that it was last searched for, and whether its parents reach that.
+  mutable std::vector<std::uint32_t> answers_;
 };
 
 }  // namespace grite

@@ -42,7 +42,9 @@ void check_fields(const State& state, const Fields& fields) {
 
 void check_no_cycle(const State& state, Entry entry, const Draft& change) {
   Hindsight none;
-  apply_to_task(entry, Event{change}, none);
+  TaskSets sets(entry.task);
+  apply_to_task(entry, sets, Event{change}, none);
+  sets.settle();
   const TaskId task = entry.task.id;
   Overlay changed(state);
   changed.put(std::move(entry));

@@ -1,5 +1,6 @@
 #include "grite/view/readiness.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "grite/state/family.h"
@@ -53,7 +54,7 @@ void Readiness::add_children(const TaskId& task, std::vector<TaskId>& tasks) {
 }
 
 // Whether a blocker is passed down depends on whose descendant it is.
-void Readiness::add_dependents_of_subtrees() {
+std::size_t Readiness::add_dependents_of_subtrees() {
   std::unordered_set<TaskId> passed;
   while (!moved_.empty()) {
     const TaskId task = moved_.back();
@@ -66,10 +67,11 @@ void Readiness::add_dependents_of_subtrees() {
     if (passed.contains(task)) continue;
     for (const TaskId& dependent : view_.dependents(task)) stale_.push_back(dependent);
   }
+  return passed.size();
 }
 
-void Readiness::update() {
-  add_dependents_of_subtrees();
+std::size_t Readiness::update() {
+  const std::size_t moved = add_dependents_of_subtrees();
   TableFamily family(db_);
   std::unordered_set<TaskId> done;
   while (!stale_.empty()) {
@@ -91,6 +93,7 @@ void Readiness::update() {
     db_.run("UPDATE entries SET hindrance = ?, shadow = ? WHERE no = ?", hindrance, shadow, row.integer(0));
     if (shadow_changed) add_children(task, stale_);
   }
+  return std::max(moved, family.size());
 }
 
 }  // namespace grite

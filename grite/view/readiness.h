@@ -15,12 +15,12 @@ class Readiness {
 
   /// Notes that a subject went from `before` to `after`.
   void note(const Entry& before, const Entry& after);
-  /// Works the noted changes through, once their rows are all written.
-  void update();
+  /// Works the noted changes through, once their rows are all written. Returns how many tasks it read.
+  std::size_t update();
 
  private:
   void add_children(const TaskId& task, std::vector<TaskId>& tasks);
-  void add_dependents_of_subtrees();
+  std::size_t add_dependents_of_subtrees();
 
   Database& db_;
   const View& view_;

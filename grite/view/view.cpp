@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "grite/base/error.h"
 #include "grite/base/similarity.h"
@@ -21,14 +22,20 @@ constexpr std::string_view kFromReady =
     "held_until <= ?";
 constexpr std::string_view kOldestFirst = " ORDER BY rank, created, task";
 
-/// Appends a test for each label to `head`, and binds the labels after `parameters`.
+/// Appends a test of the labels to `head`, and binds them after `parameters`. SQLite allows an expression
+/// only 1,000 terms, so the labels after the first are one list.
 Query labelled(Database& db, std::string head, std::string_view tail, const std::vector<std::string>& labels,
                const auto&... parameters) {
-  for (std::size_t i = 0; i < labels.size(); ++i) {
+  const std::set<std::string_view> distinct(labels.begin(), labels.end());
+  if (!distinct.empty())
     head += " AND EXISTS(SELECT 1 FROM labels WHERE labels.task = entries.task AND label = ?)";
+  if (const std::ptrdiff_t others = std::ssize(distinct) - 1; others > 0) {
+    head += fmt::format(
+        " AND (SELECT count(*) FROM labels WHERE labels.task = entries.task AND +label IN ({})) = {}",
+        fmt::join(std::vector<char>(others, '?'), ","), others);
   }
   Query query = db.query(head.append(tail), parameters...);
-  for (const std::string& label : labels) query.bind(label);
+  for (const std::string_view label : distinct) query.bind(label);
   return query;
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "grite/base/parallel.h"
 #include "grite/event/hash.h"
@@ -22,6 +24,9 @@ namespace {
 
 constexpr std::uint32_t kAbandonedTooOften = 3;
 constexpr std::size_t kSubjectsAtOnce = 1024;
+/// Reading this many stored events or tasks costs a fraction of verifying and storing one new event.
+constexpr std::size_t kReadsPerEvent = 4;
+constexpr std::size_t kMostHeldBytes = std::size_t{32} << 20;
 
 /// The leases of both layers.
 template <class AnyStanding>
@@ -42,15 +47,23 @@ void carry_sightings(const Standing& before, Standing& after, Timestamp now) {
   }
 }
 
+template <class Member>
+void write_set(Database& db, const TaskId& task, const std::vector<Member>& was,
+               const std::vector<Member>& is, std::string_view remove, std::string_view insert) {
+  const auto run_for_those = [&](std::string_view sql, const auto& in, const auto& but_not_in) {
+    std::vector<Member> members;
+    std::ranges::set_difference(in, but_not_in, std::back_inserter(members));
+    for (const Member& member : members) db.run(sql, task, member);
+  };
+  run_for_those(remove, was, is);
+  run_for_those(insert, is, was);
+}
+
 void write_sets(Database& db, const Task& was, const Task& is) {
-  if (was.blocked_by != is.blocked_by) {
-    db.run("DELETE FROM blockers WHERE task = ?", is.id);
-    for (const TaskId& blocker : is.blocked_by) db.run("INSERT INTO blockers VALUES(?, ?)", is.id, blocker);
-  }
-  if (was.labels != is.labels) {
-    db.run("DELETE FROM labels WHERE task = ?", is.id);
-    for (const std::string& label : is.labels) db.run("INSERT INTO labels VALUES(?, ?)", is.id, label);
-  }
+  write_set(db, is.id, was.blocked_by, is.blocked_by, "DELETE FROM blockers WHERE task = ? AND blocker = ?",
+            "INSERT INTO blockers VALUES(?, ?)");
+  write_set(db, is.id, was.labels, is.labels, "DELETE FROM labels WHERE task = ? AND label = ?",
+            "INSERT INTO labels VALUES(?, ?)");
   if (was.aliases != is.aliases) {
     for (const std::string& alias : is.aliases)
       db.run("INSERT OR IGNORE INTO aliases VALUES(?, ?)", alias, is.id);
@@ -78,8 +91,8 @@ struct ViewWriter::SubjectChange {
   void extend_all(Timestamp now) {
     if (std::ranges::any_of(events, [&](const Event* event) { return redactions.covers(*event); })) return;
     after = before;
-    while (depths.size() < events.size() && extend(after, *events[depths.size()]))
-      depths.push_back(after.depth);
+    depths.resize(extend(after, events));
+    std::iota(depths.begin(), depths.end(), after.depth + 1 - static_cast<std::uint32_t>(depths.size()));
     if (depths.size() == events.size()) finish(now);
   }
 
@@ -91,6 +104,7 @@ struct ViewWriter::SubjectChange {
 };
 
 std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
+  read_again_ = 0;
   std::vector<SubjectChange> changes;
   std::unordered_map<std::string_view, std::size_t> group_of;
   std::unordered_set<EventId> taken;
@@ -115,16 +129,25 @@ std::int64_t ViewWriter::add(std::span<const Event> events, Timestamp now) {
     for (SubjectChange& change : some) load(change);
     parallel_for(some.size(), [&](std::size_t i) { some[i].extend_all(now); });
     for (SubjectChange& change : some) {
-      if (change.depths.size() < change.events.size()) refold(change, now);
+      if (change.depths.size() < change.events.size()) read_again_ += refold(change, now);
       write(change);
       readiness.note(change.before, change.after);
       sum = sum ^ change.digest;
       change = {};
     }
   }
-  readiness.update();
+  read_again_ += readiness.update();
   db().run("UPDATE summary SET digest = ?", sum);
   return std::ssize(taken);
+}
+
+std::int64_t ViewWriter::add_batch(std::vector<Event> events, Timestamp now, bool last) {
+  for (const Event& event : events) held_bytes_ += event.line.size();
+  if (held_.empty()) held_.swap(events);
+  std::ranges::move(events, std::back_inserter(held_));
+  if (!last && held_.size() * kReadsPerEvent < read_again_ && held_bytes_ < kMostHeldBytes) return 0;
+  held_bytes_ = 0;
+  return add(std::exchange(held_, {}), now);
 }
 
 void ViewWriter::load(SubjectChange& change) const {
@@ -137,7 +160,7 @@ void ViewWriter::load(SubjectChange& change) const {
   while (redacts.next()) change.redactions.note(event_in(redacts));
 }
 
-void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
+std::size_t ViewWriter::refold(SubjectChange& change, Timestamp now) const {
   std::vector<Event> all;
   all.reserve(change.events.size());
   for (const Event* event : change.events) all.push_back(*event);
@@ -159,6 +182,7 @@ void ViewWriter::refold(SubjectChange& change, Timestamp now) const {
   }
   change.after = fold(all, history);
   change.finish(now);
+  return all.size() - change.events.size();
 }
 
 void ViewWriter::write(const SubjectChange& change) {

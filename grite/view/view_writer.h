@@ -15,6 +15,10 @@ class ViewWriter : public View {
 
   /// Folds in those of `events` that are new, which this clone first sees at `now`. Returns how many were.
   std::int64_t add(std::span<const Event> events, Timestamp now);
+  /// `add`, for one of many batches. After a batch that had much of the view read again, it holds events back
+  /// until they are worth another such reading, so that all cost linear time. The `last` adds all that is
+  /// held.
+  std::int64_t add_batch(std::vector<Event> events, Timestamp now, bool last);
   void put_aside(const CommitId& commit, std::string_view line, std::string_view reason);
   void set_commit(const CommitId& commit);
 
@@ -28,8 +32,14 @@ class ViewWriter : public View {
   struct SubjectChange;
 
   void load(SubjectChange& change) const;
-  void refold(SubjectChange& change, Timestamp now) const;
+  /// Returns how many stored events it read.
+  std::size_t refold(SubjectChange& change, Timestamp now) const;
   void write(const SubjectChange& change);
+
+  /// How many stored events and tasks the last `add` read.
+  std::size_t read_again_ = 0;
+  std::vector<Event> held_;
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace grite

@@ -68,6 +68,23 @@ TEST(ViewProperty, AnyOrderAndBatchingGivesTheFoldAndTheDefinedReadiness) {
   }));
 }
 
+TEST(ViewProperty, BatchesThatWouldHaveAllReadAgainAreHeldBackAndNoneIsLost) {
+  test::RandomLog log(1, 1);
+  const std::vector<Event> events = log.make(400);
+  const auto database = open_view(":memory:");
+  ViewWriter view(*database);
+  std::int64_t added = 0;
+  std::size_t held_back = 0;
+  for (const Event& event : events) {
+    const std::int64_t count = view.add_batch({event}, from_unix_ms(60), &event == &events.back());
+    held_back += count == 0 ? 1 : 0;
+    added += count;
+  }
+  EXPECT_GT(held_back, events.size() * 3 / 4);
+  EXPECT_EQ(added, view.event_count());
+  EXPECT_EQ(view.digest(), digest_of(fold(events)));
+}
+
 TEST(ViewProperty, ARedactHidesTextWheneverItArrivesAndLeavesWhoHasTheTask) {
   EXPECT_TRUE(rc::check([](std::uint64_t seed) {
     test::RandomLog log(seed, 1);
