@@ -201,7 +201,8 @@ void add_rust_relations(const SortedJson& issue, Record& record) {
 std::vector<Record> fold_rust_events(std::vector<RustEvent> events, Remarks& remarks,
                                      const RustIssueFault& fault) {
   std::ranges::sort(events, {}, rust_version);
-  events.erase(std::ranges::unique(events, {}, &RustEvent::id).begin(), events.end());
+  const auto same = [](const RustEvent& a, const RustEvent& b) { return a.id == b.id; };
+  events.erase(std::unique(events.begin(), events.end(), same), events.end());
   std::vector<Record> records;
   for (auto& [id, issue] : rust_issues(events, remarks)) {
     Record record = std::move(issue).record();

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <set>
 
+#include "grite/base/id.h"
 #include "grite/event/hash.h"
 #include "grite/os/file.h"
 #include "grite/setup/changed_paths.h"
@@ -103,8 +104,8 @@ std::vector<Plan::Change> Plan::changes() const {
 void Plan::apply() {
   std::erase_if(changes_, [](const Change& change) { return change.before == change.after; });
   // Deletions go last, so that a hook which moves is somewhere at every moment.
-  std::ranges::stable_partition(
-      changes_, [](const Change& change) { return change.after.kind != Node::Kind::missing; });
+  std::stable_partition(changes_.begin(), changes_.end(),
+                        [](const Change& change) { return change.after.kind != Node::Kind::missing; });
   const auto tidy = [&](const fs::path& folder) {
     const bool was_empty_before = ::unlink(receipt_for(folder, "").c_str()) == 0;
     if (!was_empty_before) ::rmdir(folder.c_str());

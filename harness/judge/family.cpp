@@ -58,7 +58,7 @@ Family family_of(const Kin& kin) {
   Family family{.path = *kin.real_files.begin(), .kernels = {kin.kernels.begin(), kin.kernels.end()}};
   std::ranges::copy_if(kin.files, std::back_inserter(family.others),
                        [&](const std::string& file) { return file != family.path; });
-  std::ranges::stable_partition(family.others, [&](const std::string& file) {
+  std::stable_partition(family.others.begin(), family.others.end(), [&](const std::string& file) {
     return kin.real_files.contains(file) || kin.kernels.contains(file);
   });
   family.others.resize(std::min<std::size_t>(family.others.size(), limits::kPathCount - 1));

@@ -98,11 +98,10 @@ class BenchRun {
     });
     while (!waiting.empty()) {
       const Contender& first = *waiting.front();
-      const auto rest =
-          std::ranges::stable_partition(waiting, [&](auto* each) { return each->meets(first); });
-      for (const Element dtype : kTimedDtypes)
-        time_group(bench, {waiting.begin(), rest.begin()}, dtype, timings);
-      waiting.erase(waiting.begin(), rest.begin());
+      const auto rest = std::stable_partition(waiting.begin(), waiting.end(),
+                                              [&](auto* each) { return each->meets(first); });
+      for (const Element dtype : kTimedDtypes) time_group(bench, {waiting.begin(), rest}, dtype, timings);
+      waiting.erase(waiting.begin(), rest);
     }
     return timings;
   }

@@ -10,9 +10,14 @@ namespace {
 constexpr int kDeepestStatement = 64;
 constexpr std::size_t kMostSites = 256;
 
+/// The size of `phrase` if `run` is not in it.
+std::size_t find_run(Phrase phrase, const Tokens& run) {
+  return static_cast<std::size_t>(std::search(phrase.begin(), phrase.end(), run.begin(), run.end()) -
+                                  phrase.begin());
+}
+
 std::size_t find_chevrons(Phrase phrase) {
-  const Tokens chevrons = {"<<", "<"};
-  return static_cast<std::size_t>(std::ranges::search(phrase, chevrons).begin() - phrase.begin());
+  return find_run(phrase, {"<<", "<"});
 }
 
 /// The variable in `x`, `(float4*)x`, `x.data_ptr<float>()`, `raw_pointer_cast(x.data())` or `args->x`.
@@ -207,7 +212,7 @@ class Walk {
   void launch(Phrase code, std::size_t chevrons, const Place& place) {
     const Tokens closing = {">>", ">", "("};
     const Phrase rest = code.subspan(chevrons + 2);
-    const auto close = static_cast<std::size_t>(std::ranges::search(rest, closing).begin() - rest.begin());
+    const std::size_t close = find_run(rest, closing);
     const std::vector<Tokens> shape = items_of(rest.first(close));
     const std::vector<Tokens> arguments = items_of(inside(rest, close + 2));
     const Phrase callee = code.first(chevrons);
@@ -243,7 +248,7 @@ std::vector<Tokens> generics_at_a_call(const Program& program, const Routine& ho
   const Tokens opening = {host.name, "<"};
   for (const Routine& caller : program.routines) {
     const Phrase body = caller.body;
-    const auto at = static_cast<std::size_t>(std::ranges::search(body, opening).begin() - body.begin());
+    const std::size_t at = find_run(body, opening);
     if (at < body.size()) return items_of(inside_angles(body, at + 1), true);
   }
   return {};
