@@ -35,6 +35,8 @@ struct NamePattern {
   std::span<const Piece> pieces;
   /// A name such as `[id]` also matches itself, as in git.
   std::string_view text;
+  /// That reading, if the name has a class or a quote and no wildcard.
+  std::span<const Piece> itself;
 };
 
 /// Whether `pattern`, which starts and ends with an element that repeats, can match `fixed`, which has none.
@@ -85,8 +87,17 @@ constexpr auto kPiecesMeet = [](const Piece& a, const Piece& b) {
   return false;
 };
 
+/// Whether `other` spells out the text of `name`, as `\[id\]` does for `[id]`. A wildcard spells out nothing,
+/// or
+/// `[a-c]x` would overlap `[!a-c]*`.
+bool is_spelled_by(const NamePattern& name, const NamePattern& other) {
+  return !name.itself.empty() && !has_wildcard(other.text) &&
+         patterns_meet(name.itself, other.pieces, kPiecesMeet);
+}
+
 constexpr auto kNamesMeet = [](const NamePattern& a, const NamePattern& b) {
-  return a.text == b.text || patterns_meet(a.pieces, b.pieces, kPiecesMeet);
+  return a.text == b.text || patterns_meet(a.pieces, b.pieces, kPiecesMeet) || is_spelled_by(a, b) ||
+         is_spelled_by(b, a);
 };
 
 std::u32string code_points(std::string_view utf8) {
@@ -136,9 +147,9 @@ class ClassReader {
       }
       if (name_[i] == '\\' && i + 1 < name_.size()) ++i;
       const bool is_range = i + 2 < name_.size() && name_[i + 1] == '-' && name_[i + 2] != ']';
-      const CharacterRange range = {name_[i], name_[is_range ? i + 2 : i]};
-      if (range.first <= range.second) ranges.push_back(range);
-      if (is_range) i += 2;
+      const char32_t first = name_[i];
+      if (is_range) i += name_[i + 2] == '\\' && i + 3 < name_.size() ? 3 : 2;
+      if (first <= name_[i]) ranges.emplace_back(first, name_[i]);
     }
     if (i >= name_.size() || dead_ends_[i]) {
       for (const std::size_t place : passed) dead_ends_[place] = true;
@@ -164,8 +175,8 @@ class GlobPattern {
   explicit GlobPattern(const Glob& glob) {
     std::vector<std::string_view> names = split(glob.text, '/');
     std::erase(names, ".");
-    // A piece takes at least a byte, so the names' spans stay valid.
-    pieces_.reserve(glob.text.size());
+    // A byte gives at most a piece in each of two readings, so the names' spans stay valid.
+    pieces_.reserve(2 * glob.text.size());
     names_.reserve(names.size() + 1);
     for (const std::string_view name : names) names_.push_back(read_name(name, glob.file));
     const bool is_folder =
@@ -194,7 +205,10 @@ class GlobPattern {
         pieces_.push_back({.range = {name[i], name[i]}});
       }
     }
-    return {.pieces = std::span(pieces_).subspan(first), .text = text};
+    NamePattern pattern = {.pieces = std::span(pieces_).subspan(first), .text = text};
+    if (!plain && text.find_first_of("[\\") != std::string_view::npos && !has_wildcard(text))
+      pattern.itself = read_name(text, true).pieces;
+    return pattern;
   }
 
   std::list<std::vector<CharacterRange>> classes_;
