@@ -12,6 +12,7 @@ namespace grite::kernels {
 namespace {
 
 constexpr std::size_t kMostLinesOfAKind = 32;
+constexpr std::size_t kMostScratchSizes = 256;
 
 [[noreturn]] void malformed(const std::string& cause) {
   throw Error(Exit::bad_input, cause);
@@ -118,6 +119,7 @@ void read_scratch(const HeaderLine& line, KernelFile& kernel) {
   for (auto at = static_cast<std::size_t>(open - tokens.begin()); at < tokens.size();) {
     const std::size_t close = closing_bracket(tokens, at);
     if (tokens[at] != "[" || close == tokens.size()) malformed("a `scratch:` line declares one buffer");
+    if (sizes.size() == kMostScratchSizes) malformed(fmt::format("over {} sizes", kMostScratchSizes));
     sizes.push_back(line.macros.expand({&tokens[at + 1], &tokens[close]}));
     at = close + 1;
   }

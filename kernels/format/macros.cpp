@@ -11,11 +11,21 @@ namespace {
 
 constexpr std::size_t kMostExpansionSteps = 4000;
 
+/// A long token counts as several, so that the limit bounds memory too.
+std::size_t steps_for(const Tokens& tokens) {
+  constexpr std::size_t kBytesAStep = 64;
+  std::size_t steps = 0;
+  for (const std::string& token : tokens) steps += 1 + (token.size() / kBytesAStep);
+  return steps;
+}
+
 Tokens substitute(const Tokens& body, const Tokens& parameters, const std::vector<Tokens>& arguments) {
   Tokens result;
+  std::size_t steps = 0;
   for (const std::string& token : body) {
     const auto index = static_cast<std::size_t>(std::ranges::find(parameters, token) - parameters.begin());
-    if (index < std::min(parameters.size(), arguments.size()) && result.size() < kMostExpansionSteps) {
+    if (index < std::min(parameters.size(), arguments.size()) && steps <= kMostExpansionSteps) {
+      steps += steps_for(arguments[index]);
       result.insert(result.end(), arguments[index].begin(), arguments[index].end());
     } else {
       result.push_back(token);
@@ -49,7 +59,7 @@ Tokens Macros::expand(const Tokens& tokens) const {
 }
 
 Tokens Macros::expand(const Tokens& tokens, Expansion& expansion) const {
-  expansion.steps += tokens.size();
+  expansion.steps += steps_for(tokens);
   if (expansion.steps > kMostExpansionSteps) throw Error(Exit::bad_input, "the expression is too long");
   Tokens result;
   for (std::size_t i = 0; i < tokens.size(); ++i) {

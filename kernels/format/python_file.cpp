@@ -104,10 +104,16 @@ void read_python_header(const PythonLine& line, KernelFile& kernel) {
   }
 }
 
+/// An empty object if there is none. `json::value` would copy it, by a recursion as deep as its nesting.
+const nlohmann::json& part_of_meta(const nlohmann::json& meta, const char* name) {
+  static const auto kNone = nlohmann::json::object();
+  return meta.contains(name) ? meta.at(name) : kNone;
+}
+
 /// A schema is named for its op or for a family of them. Then the op is that of the reference that it uses.
 std::string op_in_meta(const nlohmann::json& meta) {
   if (meta.contains("op")) return meta.at("op");
-  std::string op = meta.value("op_schema", nlohmann::json::object()).value("name", "");
+  std::string op = part_of_meta(meta, "op_schema").value("name", "");
   if (op.empty() || op == "elementwise" || op == "reduce_last")
     op = std::filesystem::path(meta.value("reference", "")).parent_path().filename();
   if (op.ends_with("_triton")) op.resize(op.rfind('_'));
@@ -131,7 +137,7 @@ void read_meta(KernelFile& kernel) {
     kernel.python->input_names = meta.value("input_names", std::vector<std::string>());
     if (kernel.op.empty()) kernel.op = op_in_meta(meta);
     const bool has_own_dtypes = !kernel.dtypes.empty();
-    const auto tolerances = meta.value("tolerances", nlohmann::json::object());
+    const nlohmann::json& tolerances = part_of_meta(meta, "tolerances");
     for (const std::string& word : meta.value("dtypes", std::vector<std::string>())) {
       const Element dtype = dtype_in_meta(word);
       if (!has_own_dtypes && std::ranges::count(kernel.dtypes, dtype) == 0) kernel.dtypes.push_back(dtype);

@@ -11,6 +11,14 @@ namespace {
 constexpr std::size_t kMostExpandedPieces = 4'000'000;
 constexpr int kDeepestArgument = 200;
 
+/// A long piece counts as several, so that the limit bounds memory too.
+std::size_t cost_of(std::span<const Piece> pieces) {
+  constexpr std::size_t kBytesAPiece = 32;
+  std::size_t cost = 0;
+  for (const Piece& piece : pieces) cost += 1 + (piece.text.size() / kBytesAPiece);
+  return cost;
+}
+
 int parenthesis_step(const Piece& piece) {
   return static_cast<int>(piece == "(") - static_cast<int>(piece == ")");
 }
@@ -154,11 +162,11 @@ Pieces Expander::substitute(const Macro& macro, std::span<const Piece> body,
                         depth + 1);
       at = close;
     } else if (argument != nullptr) {
-      spend(argument->size(), depth);
+      spend(cost_of(*argument), depth);
       const bool is_raw = is_pasted || (at + 1 < body.size() && body[at + 1] == "##");
       part = is_raw ? *argument : expand(*argument, depth + 1);
     }
-    spend(part.size(), depth);
+    spend(cost_of(part), depth);
     if (!part.empty()) part[0].is_spaced |= argument != nullptr || follows_argument;
     follows_argument = argument != nullptr;
     const bool joins = is_pasted && has_left;

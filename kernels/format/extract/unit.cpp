@@ -65,12 +65,13 @@ class UnitReader {
     bool is_active = false;
     /// No later branch can be taken.
     bool is_settled = false;
-    /// It asks about a header that was not read, so an `#error` in it means nothing.
+    /// It, or one around it, asks about a header that was not read, so an `#error` in it means nothing.
     bool is_blind = false;
   };
 
   void define(std::string_view line) { unit_.expander.define(lex(line)); }
   bool is_active() const { return branches_.empty() || branches_.back().is_active; }
+  bool is_blind() const { return !branches_.empty() && branches_.back().is_blind; }
 
   std::uint32_t add_file(const fs::path& path, std::string text) {
     const auto index = static_cast<std::uint32_t>(unit_.files.size());
@@ -116,7 +117,7 @@ class UnitReader {
 
   bool follow_condition(const Piece& verb, std::span<const Piece> rest) {
     if (matches(verb.text, "if ifdef ifndef")) {
-      branches_.push_back({.place = verb.place, .is_settled = !is_active()});
+      branches_.push_back({.place = verb.place, .is_settled = !is_active(), .is_blind = is_blind()});
     } else if (!matches(verb.text, "elif elifdef elifndef else endif")) {
       return false;
     } else if (branches_.empty()) {
@@ -161,8 +162,7 @@ class UnitReader {
   }
 
   void obey(const Piece& verb, std::span<const Piece> rest, int depth) {
-    if (verb == "error" && !std::ranges::any_of(branches_, &Branch::is_blind))
-      pending_.push_back(complaint(verb.place, joined(rest)));
+    if (verb == "error" && !is_blind()) pending_.push_back(complaint(verb.place, joined(rest)));
     if (rest.empty()) return;
     if (verb == "pragma") {
       if (rest[0] == "once") once_.insert(verb.place.file);
@@ -218,7 +218,7 @@ class UnitReader {
     const std::optional<fs::path> path = find_local(quoted, from);
     if (!path) {
       const std::string name = name_in(quoted);
-      if (std::ranges::count(unit_.includes, name, &Unit::Include::name) == 0)
+      if (unread_.insert(name).second)
         unit_.includes.push_back({name, find_in(kernel_.include_dirs, name).has_value()});
       return;
     }
@@ -240,6 +240,7 @@ class UnitReader {
   Pieces pending_;
   std::vector<Branch> branches_;
   std::set<std::uint32_t> once_;
+  std::set<std::string> unread_;
   std::size_t read_count_ = 0;
 };
 
