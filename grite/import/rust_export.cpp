@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <istream>
 #include <unordered_set>
 
@@ -52,6 +53,7 @@ class RustExportReader {
 
  private:
   using Step = SortedJson::parse_event_t;
+  static constexpr int kDeepest = 16;
 
   SortedJson parse() {
     std::istream stream(&buffer_);
@@ -64,11 +66,12 @@ class RustExportReader {
   }
 
   bool keep(int depth, Step step, const SortedJson& value) {
-    constexpr int kDeepest = 16;
     if (depth > kDeepest)
       remarks_.refuse(buffer_.line(), fmt::format("it is nested more than {} deep", kDeepest), kExportAgain);
     if (depth == 1 && step == Step::key) list_ = value;
-    if (depth != 2 || (list_ != "events" && list_ != "issues") || step == Step::key) return true;
+    if (step == Step::object_start || step == Step::array_start) kept_[depth + 1] = 0;
+    if (depth != 2 || (list_ != "events" && list_ != "issues") || step == Step::key)
+      return keep_part(depth, step);
     if (step != Step::object_end && step != Step::array_end) start_ = buffer_.line();
     if (step == Step::object_start || step == Step::array_start) return true;
     if (list_ == "events") {
@@ -77,6 +80,21 @@ class RustExportReader {
       listed_.emplace_back(start_, *id);
     }
     return false;
+  }
+
+  /// After each object the parser goes through all the values beside it, so those have to be few.
+  bool keep_part(int depth, Step step) {
+    constexpr int kMostBesideAnObject = 1000;
+    // Deeper objects are the symbols of a file's context, which is not imported.
+    constexpr int kDeepestObject = 4;
+    if (step == Step::object_start && kept_[depth] > kMostBesideAnObject) {
+      remarks_.refuse(buffer_.line(),
+                      fmt::format("an object has over {} values beside it", kMostBesideAnObject),
+                      kExportAgain);
+    }
+    if (step == Step::object_start && depth > kDeepestObject) return false;
+    if (step == Step::object_start || step == Step::array_start || step == Step::value) ++kept_[depth];
+    return true;
   }
 
   void take_event(const SortedJson& value) {
@@ -106,6 +124,8 @@ class RustExportReader {
   /// The member of the document that is being parsed, and the line on which its current element starts.
   std::string list_;
   std::int64_t start_ = 1;
+  /// By depth, the values in the object or array that is being parsed.
+  std::array<int, kDeepest + 2> kept_{};
   std::vector<std::pair<std::int64_t, std::string>> listed_;
   std::vector<RustEvent> events_;
 };
