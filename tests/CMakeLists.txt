@@ -62,6 +62,8 @@ foreach(folder crashes transports repositories limits compatibility)
   grite_test(${folder} grite_event FOLDER reliability/${folder} RUNS_GRITE PROPERTIES COST 5)
 endforeach()
 add_dependencies(compatibility_test grite-mine grite-kernel grite-repair grite-experiment)
+grite_test(fuzz grite_import)
+target_link_libraries(fuzz_test PRIVATE grite_client kernels_format)
 
 add_subdirectory(kernels)
 add_subdirectory(harness)
