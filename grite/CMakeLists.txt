@@ -3,7 +3,7 @@ grite_library(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
 grite_library(os PUBLIC grite_base)
 grite_library(event PUBLIC grite_base PRIVATE PkgConfig::sodium simdjson::simdjson)
 grite_library(state PUBLIC grite_event)
-grite_library(log PUBLIC grite_event grite_os PRIVATE PkgConfig::libgit2)
+grite_library(log PUBLIC grite_event grite_os PRIVATE PkgConfig::libgit2 ZLIB::ZLIB)
 grite_library(view PUBLIC grite_state PRIVATE SQLite::SQLite3 cereal::cereal)
 grite_library(host PUBLIC grite_os)
 grite_library(client PUBLIC grite_host)

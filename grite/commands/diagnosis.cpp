@@ -9,7 +9,11 @@
 #include "grite/base/text.h"
 #include "grite/commands/page.h"
 #include "grite/commands/refusal.h"
+#include "grite/log/actor_files.h"
+#include "grite/log/damage.h"
+#include "grite/log/git_store.h"
 #include "grite/log/maintenance.h"
+#include "grite/log/store_layout.h"
 #include "grite/state/cycles.h"
 
 namespace grite {
@@ -31,9 +35,12 @@ Diagnosis judged(std::vector<std::string> findings, std::string sound, std::stri
 }
 
 Diagnosis examine_store(Context& context) {
-  return judged(fsck(context.repository().grite_dir, context.env()), "git finds every object intact",
-                "git finds damage",
-                "keep a copy of the store; a new clone gets from the remote all that was synced");
+  const fs::path& dir = context.repository().grite_dir;
+  std::vector<std::string> findings;
+  for (const fs::path& file : layout_faults(store_path(dir)))
+    findings.push_back(file.string() + " is missing or garbled");
+  if (findings.empty()) findings = fsck(dir, context.env());
+  return judged(findings, "git finds every object intact", "git finds damage", kHowToRepair);
 }
 
 Diagnosis examine_view(Context& context) {
@@ -111,7 +118,8 @@ Diagnosis examine_pushes(Context& context) {
 std::vector<fs::path> exposed_keys(Context& context) {
   std::vector<fs::path> exposed;
   std::error_code gone;
-  for (const fs::directory_entry& key : fs::directory_iterator(context.repository().grite_dir / "keys")) {
+  for (const fs::directory_entry& key :
+       fs::directory_iterator(context.repository().grite_dir / "keys", gone)) {
     const fs::file_status status = key.status(gone);
     if (fs::is_regular_file(status) && (status.permissions() & kOthersAccess) != fs::perms::none)
       exposed.push_back(key.path());
@@ -120,6 +128,10 @@ std::vector<fs::path> exposed_keys(Context& context) {
 }
 
 Diagnosis examine_keys(Context& context) {
+  if (const auto damaged = damaged_actor_files(context.repository().grite_dir); !damaged.empty()) {
+    return judged({damaged.begin(), damaged.end()}, "", "a key or a worktree's name is damaged",
+                  "restore it from a copy, or run `grite doctor --fix` to get a new one");
+  }
   const std::vector<fs::path> exposed = exposed_keys(context);
   return judged({exposed.begin(), exposed.end()}, "only their owner can read them",
                 "other users have access to private keys", "`grite doctor --fix` sets their mode to 0600");
@@ -138,6 +150,8 @@ std::vector<Diagnosis> diagnose(Context& context) {
     // Damage in one part must not hide what can be learnt of the others.
     try {
       diagnoses.push_back(examine(context));
+    } catch (const Error& error) {
+      diagnoses.push_back(judged({error.what()}, "", "it cannot be examined", error.hint()));
     } catch (const std::exception& error) {
       diagnoses.push_back(
           {.health = Health::fault, .summary = "it cannot be examined", .findings = {error.what()}});
@@ -147,17 +161,19 @@ std::vector<Diagnosis> diagnose(Context& context) {
   return diagnoses;
 }
 
-void repair(Context& context) {
+RepairReport repair(Context& context) {
+  RepairReport report = repair_store(context);
   context.engine().rebuild();
   for (const fs::path& key : exposed_keys(context))
     fs::permissions(key, kOthersAccess, fs::perm_options::remove);
 
   std::set<std::string> commits;
   for (const SetAside& line : lines_set_aside(context)) commits.insert(line.commit.hex());
-  if (commits.empty()) return;
+  if (commits.empty()) return report;
   Store& store = context.clone().store();
   const auto lock = store.lock(LockName::store);
   store.set_note(kAcknowledgedNote, fmt::format("{}\n", fmt::join(commits, "\n")), Durability::synced);
+  return report;
 }
 
 }  // namespace grite

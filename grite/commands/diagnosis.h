@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grite/commands/context.h"
+#include "grite/commands/store_repair.h"
 
 namespace grite {
 
@@ -29,6 +30,6 @@ struct Diagnosis {
 std::vector<Diagnosis> diagnose(Context& context);
 
 /// Repairs what can be repaired without destroying anything.
-void repair(Context& context);
+RepairReport repair(Context& context);
 
 }  // namespace grite

@@ -8,6 +8,7 @@
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
+#include "grite/log/damage.h"
 
 namespace grite {
 namespace {
@@ -38,15 +39,25 @@ Json count_set_aside(Context& context) {
 Reply doctor(Context& context) {
   context.need_own_process();
   const bool fixes = context.args().has("--fix");
-  context.caller();
-  if (fixes) repair(context);
+  context.settings();
+  const RepairReport repaired = fixes ? repair(context) : RepairReport{};
+  try {
+    context.caller();
+  } catch (const Error& error) {
+    // Damage is for the diagnoses to tell.
+    if (error.exit() == Exit::bad_input) throw;
+  }
   const std::vector<Diagnosis> diagnoses = diagnose(context);
   const auto fault = std::ranges::find(diagnoses, Health::fault, &Diagnosis::health);
   Json report = {{"sound", fault == diagnoses.end()},
                  {"fixed", fixes},
                  {"applied", fixes ? Json::array({"rebuild"}) : Json::array()},
                  {"set_aside", count_set_aside(context)},
+                 {"repairs", repaired.repairs},
+                 {"lost", repaired.lost},
+                 {"kept", repaired.kept.empty() ? Json() : Json(repaired.kept.string())},
                  {"checks", Json::array()}};
+  if (!repaired.repairs.empty()) report["applied"].push_back("repair");
   for (const Diagnosis& diagnosis : diagnoses) report["checks"].push_back(encode_diagnosis(diagnosis));
   if (fault == diagnoses.end()) return {.data = std::move(report)};
   throw Error(Exit::failure, fmt::format("this clone is not sound ({}: {})", fault->part, fault->summary),
@@ -73,13 +84,25 @@ void render_diagnosis(const Json& check, Page& page) {
 }
 
 void render_report(const Json& report, Page& page) {
+  for (const Json& step : report.at("repairs")) page.line({{"mended  ", Style::good}, {step}});
+  for (const Json& loss : report.at("lost")) page.line({{"lost    ", Style::bad}, {loss}});
+  if (!report.at("kept").is_null()) page.line({{"kept    ", Style::dim}, {report.at("kept")}});
   for (const Json& check : report.at("checks")) render_diagnosis(check, page);
   if (report.at("sound")) page.line({{"This clone is sound.", Style::good}});
 }
 
 Reply rebuild_view(Context& context) {
   context.need_own_process();
-  context.engine().rebuild();
+  try {
+    context.engine().rebuild();
+  } catch (const Error& error) {
+    // A store that was restored from a copy lacks what the view and the remote have seen since.
+    if (error.hint() != kHowToRepair) throw;
+    const RepairReport repaired = repair_store(context);
+    for (const std::string& step : repaired.repairs) context.warn(step);
+    for (const std::string& loss : repaired.lost) context.warn("lost: " + loss);
+    context.engine().rebuild();
+  }
   Json data;
   context.engine().read([&](const View& view) {
     data = {{"event_count", view.event_count()},
@@ -104,11 +127,17 @@ std::vector<Command> doctor_commands() {
        .summary = "Examine the store, the view, every signature, the dependencies and the keys",
        .description =
            "It exits with 0 only when the clone is sound. The log keeps an invalid line for ever, so such a "
-           "line is a fault until --fix has acknowledged it, and a notice afterwards.",
+           "line is a fault until --fix has acknowledged it, and a notice afterwards. --fix moves damaged "
+           "files "
+           "into a folder that it names, and gets their events from the remote, the intact commits and the "
+           "view.",
        .parameters = {{"--fix", Type::flag, "",
-                       "Rebuild the view, protect the keys, acknowledge invalid lines; destroy nothing"}},
+                       "Repair the store, rebuild the view, protect the keys, acknowledge invalid lines; "
+                       "destroy nothing"}},
        .examples = {{"Look, then mend", "grite doctor || grite doctor --fix"}},
-       .returns = "`sound`, `fixed`, `set_aside` (a number), and `checks`, each with `id`, `status` (`ok`, "
+       .returns = "`sound`, `fixed`, `set_aside` (a number), `repairs` and `lost` (sentences), `kept` (a "
+                  "folder or null), "
+                  "and `checks`, each with `id`, `status` (`ok`, "
                   "`notice` or "
                   "`fault`), `message`, `findings` and `hint`. On exit 1 they are in `error.details`",
        .handler = doctor,

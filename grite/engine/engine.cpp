@@ -144,6 +144,9 @@ void Engine::greet(Caller& caller) {
   if (!is_online(caller) || joined()) return;
   constexpr std::string_view kGreeted = "greeted";
   Store& store = parts_->store;
+  // Only the note of it is lost. Were the remote out of reach, a claim would pass for a local one.
+  if (!RemoteTips::load(store).tips.empty())
+    return parts_->ledger.write([&](Ledger::Writer& /*locked*/) { join(store); });
   if (store.head() && !store.note(kGreeted).empty()) return;
   try_remote(caller, "if it holds a log, this clone has not seen it yet", [&] {
     Exchange exchange = parts_->open(caller);

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <utility>
 
 #include "grite/base/error.h"
 #include "grite/engine/ingest.h"
+#include "grite/log/damage.h"
 #include "grite/log/message.h"
+#include "grite/remote/knowledge.h"
 #include "grite/view/schema.h"
 
 namespace grite {
@@ -21,6 +24,39 @@ constexpr std::size_t kIdleReaders = 8;
 Error beyond_repair(const DamagedView& damage) {
   return {Exit::environment, fmt::format("the view is damaged even when built afresh: {}", damage.what()),
           "check the disk, then run `grite doctor`"};
+}
+
+/// A push to a gate trusts that the log reaches the tip that it expects.
+void check_reaches_tips(Store& store, const std::optional<CommitId>& head) {
+  std::vector<CommitId> commits = RemoteTips::load(store).commits();
+  if (commits.empty()) return;
+  // A ref of the remote may name an object of another type.
+  for (const auto& [ref, id] : store.fetched()) {
+    if (std::ranges::count(commits, id) > 0 && !store.is_commit(id)) std::erase(commits, id);
+  }
+  if (head) commits.push_back(*head);
+  for (const CommitId& tip : store.independent(commits)) {
+    if (tip != head) throw damaged_store("the log has lost commit " + tip.hex() + ", which the remote had");
+  }
+}
+
+/// The head only moves forward, and before the view does. So a view that is ahead is right.
+void check_not_ahead(Store& store, const std::optional<CommitId>& reflected,
+                     const std::optional<CommitId>& head) {
+  if (!reflected) return check_reaches_tips(store, head);
+  if (reflected != head && !(head && store.reaches(*head, *reflected)))
+    throw damaged_store("the log no longer reaches commit " + reflected->hex() + ", which the view reflects");
+}
+
+/// Returns whether it was built from nothing.
+bool bring_up_to_log(Store& store, Database& database, Timestamp now) {
+  ViewWriter view(database);
+  const auto head = store.head();
+  const auto reflected = view.commit();
+  check_not_ahead(store, reflected, head);
+  if (head && reflected != head) ingest(store, database, *head, now);
+  view.forget_future_sightings(now);
+  return !reflected;
 }
 
 }  // namespace
@@ -94,7 +130,7 @@ void Ledger::discard_view() {
     idle_readers_.clear();
   }
   writer_.reset();
-  delete_view(view_path_);
+  retire_view(view_path_);
 }
 
 void Ledger::catch_up() {
@@ -104,14 +140,8 @@ void Ledger::catch_up() {
     // Event ids are random, so a large batch touches index pages all over.
     writer_->execute("PRAGMA cache_size = -24000");
   }
-  ViewWriter view(*writer_);
-  const auto head = store_.head();
-  if (const auto reflected = view.commit(); reflected != head) {
-    if (reflected && !(head && store_.reaches(*head, *reflected)))
-      throw DamagedView("it is ahead of the log");
-    ingest(store_, *writer_, *head, world_.now());
-  }
-  view.forget_future_sightings(world_.now());
+  if (bring_up_to_log(store_, *writer_, world_.now()) && is_view_file(view_path_))
+    delete_view(retired_view(view_path_));
 }
 
 void Ledger::write_locked(const std::function<void(Writer&)>& work) {
@@ -140,6 +170,13 @@ void Ledger::write(const std::function<void(Writer&)>& work) {
 
 void Ledger::rebuild() {
   const auto lock = store_.lock(LockName::store);
+  std::optional<CommitId> reflected;
+  try {
+    if (is_view_file(view_path_)) reflected = View(*inspect_view(view_path_)).commit();
+  } catch (const std::runtime_error&) {
+    // A view that cannot be read says nothing against the log.
+  }
+  if (reflected) check_not_ahead(store_, reflected, store_.head());
   discard_view();
   try {
     catch_up();
@@ -155,10 +192,20 @@ std::unique_ptr<Database> Ledger::take_reader() {
     idle_readers_.pop_back();
   }
   if (database && database->moved()) database.reset();
+  if (database && database->path() != view_path_ && View(*database).commit() != store_.head())
+    database.reset();
   if (database && (writing_ || View(*database).commit() == store_.head())) return database;
-  write([&](Writer& /*current*/) {
-    if (!database || database->moved()) database = open_view(view_path_);
-  });
+  try {
+    write([&](Writer& /*current*/) {
+      if (!database || database->moved() || database->path() != view_path_) database = open_view(view_path_);
+    });
+  } catch (const Error& error) {
+    if (error.exit() != Exit::environment || !is_view_file(view_path_)) throw;
+    // The disk is full or read-only, and reading needs neither.
+    const auto lock = store_.lock(LockName::store);
+    database = copy_view_to_memory(view_path_);
+    bring_up_to_log(store_, *database, world_.now());
+  }
   return database;
 }
 

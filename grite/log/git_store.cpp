@@ -10,27 +10,11 @@
 #include "grite/log/damage.h"
 #include "grite/log/place.h"
 #include "grite/log/ref_files.h"
+#include "grite/log/store_layout.h"
 #include "grite/os/file_lock.h"
 
 namespace grite {
 namespace {
-
-/// For the git commands that run in the store. Nothing may be pruned, and what they write must be durable.
-constexpr std::string_view kStoreConfig = R"([core]
-	repositoryformatversion = 0
-	bare = true
-	logAllRefUpdates = false
-	hooksPath = /dev/null
-	fsync = all
-	fsyncMethod = batch
-	commitGraph = false
-	multiPackIndex = false
-[gc]
-	auto = 0
-	pruneExpire = never
-[maintenance]
-	auto = false
-)";
 
 class HeldFileLock final : public Lock {
  public:
@@ -39,19 +23,6 @@ class HeldFileLock final : public Lock {
  private:
   FileLock lock_;
 };
-
-/// Built aside and renamed, so that a store is whole or absent. The caller holds the store lock.
-void create_store(const std::filesystem::path& store) {
-  const std::filesystem::path aside = store.string() + ".new";
-  std::error_code ignored;
-  std::filesystem::remove_all(aside, ignored);
-  for (const char* dir : {"objects/pack", "refs/heads"}) make_directories(aside / dir);
-  ObjectDatabase(aside / "objects").write_empty_tree();
-  replace_file(aside / "config", kStoreConfig, {.sync = true});
-  replace_file(aside / "HEAD", "ref: " + std::string(kHeadRef) + "\n", {.sync = true});
-  if (::rename(aside.c_str(), store.c_str()) != 0) throw file_error("create", store, errno);
-  sync_path(store.parent_path());
-}
 
 class GitStore final : public Store {
  public:
@@ -64,6 +35,11 @@ class GitStore final : public Store {
   }
 
   std::unique_ptr<Lock> lock(LockName name) override {
+    // git is about to run in the store, and its complaint would read as if the remote were at fault.
+    if (name == LockName::remote) {
+      for (const auto& fault : layout_faults(store_))
+        throw damaged_store(fault.string() + " is missing or garbled");
+    }
     const char* file = name == LockName::store ? "store.flock" : "remote.flock";
     return std::make_unique<HeldFileLock>(FileLock::acquire(dir_ / file));
   }

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "grite/base/id.h"
+#include "grite/log/loose_object.h"
 #include "grite/os/file.h"
 
 struct git_odb;
@@ -28,6 +30,13 @@ class ObjectDatabase {
   CommitId write_commit(std::string_view text);
   void write_empty_tree();
 
+  /// Of every object, readable or not. One that is stored twice is listed twice.
+  std::vector<CommitId> ids();
+  /// The files of loose objects that do not hold what their names say.
+  std::vector<std::filesystem::path> damaged_loose_files();
+  /// Stores loose, and durably, each object that can still be read from the pack with this index.
+  void copy_from_pack(const std::filesystem::path& index);
+
   /// Gives back mapped packs and descriptors. The next use opens it again.
   void close() { odb_.reset(); }
   /// libgit2 would hold on to packs that a repack has removed, and so to their disk space.
@@ -36,15 +45,21 @@ class ObjectDatabase {
  private:
   struct Free {
     void operator()(git_odb* odb) const;
+    void operator()(git_odb_backend* backend) const;
   };
 
   git_odb* open();
+  std::vector<CommitId> loose_ids() const;
+  std::filesystem::path loose_file(const CommitId& id) const;
+  /// Nothing unless `bytes` are the object `id`.
+  std::optional<LooseObject> verified(const CommitId& id, std::string_view bytes);
   CommitId write(int type, std::string_view text);
 
   std::filesystem::path dir_;
+  /// The packs alone.
   std::unique_ptr<git_odb, Free> odb_;
-  /// Owned by `odb_`.
-  git_odb_backend* loose_ = nullptr;
+  /// Only for writing.
+  std::unique_ptr<git_odb_backend, Free> loose_;
   FileStamp packs_;
 };
 

@@ -1,5 +1,7 @@
 #include "grite/log/ref_files.h"
 
+#include <fcntl.h>
+
 #include "grite/base/text.h"
 #include "grite/log/damage.h"
 #include "grite/log/git_store.h"
@@ -7,6 +9,10 @@
 
 namespace grite {
 namespace {
+
+std::filesystem::path started_mark(const std::filesystem::path& store) {
+  return store / "started";
+}
 
 /// The packed refs that start with `prefix`, by the rest of their names.
 Tips read_packed_refs(const std::filesystem::path& store, std::string_view prefix) {
@@ -47,20 +53,53 @@ std::optional<CommitId> read_loose_ref(const std::filesystem::path& file) {
 
 std::optional<CommitId> read_head_ref(const std::filesystem::path& store) {
   const std::filesystem::path file = store / kHeadRef;
-  if (const auto text = read_file_if_exists(file)) {
+  auto text = read_file_if_exists(file);
+  const bool started = text || stamp_file(started_mark(store)) != FileStamp{};
+  // The first write may have come between the two looks.
+  if (started && !text) text = read_file_if_exists(file);
+  if (text) {
     if (const auto commit = CommitId::parse(trim(*text))) return commit;
     throw damaged_store(file.string() + (text->empty() ? " is empty" : " holds no commit id"));
   }
   const Tips packed = read_packed_refs(store, kHeadRef);
   const auto found = packed.find("");
-  if (found == packed.end()) return std::nullopt;
-  return found->second;
+  if (found != packed.end()) return found->second;
+  if (started) throw damaged_store(file.string() + " is missing");
+  return std::nullopt;
 }
 
 void write_head_ref(const std::filesystem::path& store, const CommitId& commit) {
   const std::filesystem::path file = store / kHeadRef;
   make_directories(file.parent_path());
   replace_file(file, commit.hex() + "\n", {.sync = true, .aside = file.string() + ".lock"});
+  // The write has succeeded by now, so a full disk only puts the mark off.
+  if (stamp_file(started_mark(store)) == FileStamp{}) mark_started(store, true);
+}
+
+void mark_started(const std::filesystem::path& store, bool started) {
+  const std::filesystem::path mark = started_mark(store);
+  if (started) {
+    const Fd made(::open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  } else {
+    ::unlink(mark.c_str());
+  }
+}
+
+bool has_sound_packed_refs(const std::filesystem::path& store) {
+  const std::string text = read_file_if_exists(store / "packed-refs").value_or("");
+  try {
+    read_packed_refs(store, kHeadRef);
+  } catch (const Error&) {
+    return false;
+  }
+  return text.empty() || text.ends_with('\n');
+}
+
+std::vector<std::filesystem::path> unreadable_fetched_refs(const std::filesystem::path& store) {
+  std::vector<std::filesystem::path> files;
+  list_ref_files(store / kFetchedPrefix, files);
+  std::erase_if(files, [](const auto& file) { return read_loose_ref(file).has_value(); });
+  return files;
 }
 
 Tips read_fetched_refs(const std::filesystem::path& store) {
@@ -78,9 +117,7 @@ Tips read_fetched_refs(const std::filesystem::path& store) {
 }
 
 bool clear_fetch_debris(const std::filesystem::path& store) {
-  std::vector<std::filesystem::path> files;
-  list_ref_files(store / kFetchedPrefix, files);
-  std::erase_if(files, [](const auto& file) { return read_loose_ref(file).has_value(); });
+  std::vector<std::filesystem::path> files = unreadable_fetched_refs(store);
   files.push_back(store / "packed-refs.lock");
   files.push_back(store / "packed-refs.new");
   bool cleared = false;

@@ -10,9 +10,17 @@
 namespace grite {
 namespace {
 
+/// A reader needs the lock too, so a file that cannot be written will do.
+Fd open_lock_file(const std::filesystem::path& path) {
+  if (Fd file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)); file) return file;
+  const int code = errno;
+  if (Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC)); file) return file;
+  throw file_error("open", path, code);
+}
+
 /// None if the lock is held and `operation` says not to wait.
 Fd open_locked(const std::filesystem::path& path, int operation) {
-  Fd file = open_file(path, O_RDWR | O_CREAT);
+  Fd file = open_lock_file(path);
   while (::flock(file.get(), operation) != 0) {
     if (errno == EWOULDBLOCK) return {};
     if (errno != EINTR) throw file_error("lock", path, errno);

@@ -125,17 +125,27 @@ bool Database::moved() const {
   return moved != 0;
 }
 
+void Database::copy_from(Database& other) {
+  sqlite3_backup* backup = sqlite3_backup_init(connection_.get(), "main", other.connection_.get(), "main");
+  if (backup == nullptr) check(sqlite3_errcode(connection_.get()));
+  const int status = sqlite3_backup_step(backup, -1);
+  check(sqlite3_backup_finish(backup));
+  if (status != SQLITE_DONE) check(status);
+}
+
 void Database::check(int status) const {
   if (status == SQLITE_OK) return;
   const std::string cause = sqlite3_errmsg(connection_.get());
   // The statements are fixed, so an error in one means that the schema is not ours.
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR ||
-      status == SQLITE_CONSTRAINT) {
+      status == SQLITE_CONSTRAINT || status == SQLITE_MISMATCH ||
+      sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_SHORT_READ) {
     throw DamagedView(cause);
   }
   throw Error(
       Exit::environment, fmt::format("cannot use {}: {}", path_, cause),
-      "check the disk's free space and the folder's permissions; GRITE_DIR moves grite's files elsewhere");
+      "check the disk's free space and the folder's permissions (GRITE_DIR moves grite's files elsewhere); "
+      "if they are fine, run `grite doctor --fix`");
 }
 
 }  // namespace grite

@@ -100,6 +100,9 @@ class Database {
   void roll_back() noexcept;
   /// Whether the file was deleted or replaced since it was opened.
   bool moved() const;
+  const std::string& path() const { return path_; }
+  /// Replaces all that it holds.
+  void copy_from(Database& other);
 
  private:
   friend class Query;

@@ -51,8 +51,15 @@ CREATE VIRTUAL TABLE task_text USING fts5(text, content='', tokenize=trigram, de
 CREATE TABLE title_words(word INTEGER, entry INTEGER, PRIMARY KEY(word, entry)) WITHOUT ROWID;
 )sql";
 
-bool is_view_file(const std::string& path) {
-  return !path.empty() && !path.starts_with("file:");
+constexpr const char* kInMemory = ":memory:";
+
+/// It makes no file, so it works where none can be made.
+std::string read_only_uri(const std::string& path) {
+  std::string uri = "file:";
+  for (const unsigned char c : path) uri += fmt::format("%{:02x}", c);
+  std::error_code missing;
+  const bool has_log = std::filesystem::file_size(path + "-wal", missing) > 0 && !missing;
+  return uri + (has_log ? "?mode=ro" : "?mode=ro&immutable=1");
 }
 
 std::int64_t layout_of(Database& database) {
@@ -62,6 +69,10 @@ std::int64_t layout_of(Database& database) {
 }
 
 }  // namespace
+
+bool is_view_file(const std::string& path) {
+  return !path.empty() && path != kInMemory && !path.starts_with("file:");
+}
 
 std::unique_ptr<Database> open_view(const std::string& path) {
   // The write-ahead log of a deleted view must not be replayed into a new one.
@@ -79,6 +90,36 @@ std::unique_ptr<Database> open_view(const std::string& path) {
   database->execute(fmt::format("PRAGMA user_version = {}", kViewLayout).c_str());
   transaction.commit();
   return database;
+}
+
+std::unique_ptr<Database> inspect_view(const std::string& path) {
+  return std::make_unique<Database>(read_only_uri(path));
+}
+
+std::unique_ptr<Database> copy_view_to_memory(const std::string& path) {
+  try {
+    auto copy = std::make_unique<Database>(kInMemory);
+    copy->copy_from(*inspect_view(path));
+    return layout_of(*copy) == kViewLayout ? std::move(copy) : open_view(kInMemory);
+  } catch (const std::runtime_error&) {
+    return open_view(kInMemory);
+  }
+}
+
+std::string retired_view(const std::string& path) {
+  return path + ".old";
+}
+
+void retire_view(const std::string& path) {
+  if (!is_view_file(path)) return;
+  const std::string old = retired_view(path);
+  std::error_code ignored;
+  // One that is there already was never built again, so it holds more.
+  if (!std::filesystem::exists(old, ignored)) {
+    delete_view(old);
+    for (const char* suffix : {"", "-wal"}) std::filesystem::rename(path + suffix, old + suffix, ignored);
+  }
+  delete_view(path);
 }
 
 void delete_view(const std::string& path) {

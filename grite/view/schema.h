@@ -25,6 +25,23 @@ constexpr std::int64_t kLastRanks = 5;
 /// layout. The caller holds the store lock.
 std::unique_ptr<Database> open_view(const std::string& path);
 
+/// False for a database in memory, a temporary one and a URI.
+bool is_view_file(const std::string& path);
+
+/// Opens the file as it is, for reading. The caller holds the store lock for as long as it reads.
+std::unique_ptr<Database> inspect_view(const std::string& path);
+
+/// A view in memory, with what the file holds if that can be read, else empty. The caller holds the store
+/// lock.
+std::unique_ptr<Database> copy_view_to_memory(const std::string& path);
+
+/// Where `retire_view` puts it.
+std::string retired_view(const std::string& path);
+
+/// Makes way for a new view, but keeps the old one: if the log turns out to be damaged too, it may hold the
+/// last copy of some events.
+void retire_view(const std::string& path);
+
 /// Deletes the view's files. Connections that are still open find that they have `moved`.
 void delete_view(const std::string& path);
 
