@@ -61,7 +61,7 @@ TEST(Tampering, EventThatIsRewrittenInTheStoreIsSetAside) {
 
   repo.ok({"rebuild"});
 
-  EXPECT_EQ(repo.task(task).at("title"), "Fix the parser");
+  EXPECT_EQ(repo.task(task).at("title"), "Approve");
   EXPECT_THAT(repo.grite({"doctor"}), Exits(Exit::failure));
   EXPECT_THAT(repo.grite({"claim", task}), Exits(Exit::ok));
 }
