@@ -20,12 +20,12 @@ class Awkward : public testing::Test {
 
   /// A walk that took 100 bytes of stack for each of `kLong` tasks would overflow this one.
   Reply on_small_stack(const Args& args) const {
-    return capped(clone_, args, {.cpu_seconds = 20, .stack_kib = 256});
+    return capped(repo, args, {.cpu_seconds = 20, .stack_kib = 256});
   }
 
   Reply import(const std::string& backlog) const {
-    write_file(box_ / "backlog.jsonl", backlog);
-    return on_small_stack({"import", box_ / "backlog.jsonl"});
+    write_file(box / "backlog.jsonl", backlog);
+    return on_small_stack({"import", box / "backlog.jsonl"});
   }
 
   Args ready() const {
@@ -50,8 +50,8 @@ class Awkward : public testing::Test {
     EXPECT_EQ(ready(), Args{name(second)});
   }
 
-  Sandbox box_;
-  Checkout clone_ = box_.repository().with("GRITE_NO_DAEMON", "1");
+  Sandbox box;
+  Checkout repo = box.repository().with("GRITE_NO_DAEMON", "1");
 };
 
 TEST_F(Awkward, AChainOfBlockersNeedsNoStack) {
@@ -70,7 +70,7 @@ TEST_F(Awkward, OnlyABlockerFromOutsideIsPassedDownALongLine) {
   const auto ties = [](int i) { return Ties{.blocker = i < kEvenEnd ? kEvenEnd : -1, .parent = i - 2}; };
   ASSERT_THAT(import(tied_backlog(1000, ties)), Exits(0));
   EXPECT_EQ(ready(), Args{"t-998"});
-  clone_.ok({"close", "t-998"});
+  repo.ok({"close", "t-998"});
   EXPECT_THAT(ready(), testing::UnorderedElementsAre("t-996", "t-999"));
 }
 
@@ -83,7 +83,7 @@ TEST_F(Awkward, ATaskWithManyBlockersIsUnfoldedOnceInATree) {
   // t-0 waits for its twenty children, and ten tasks wait for it.
   const auto ties = [](int i) { return i > 20 ? Ties{.blocker = 0} : Ties{.parent = i > 0 ? 0 : -1}; };
   ASSERT_THAT(import(tied_backlog(31, ties)), Exits(0));
-  const Json rows = clone_.ok({"task", "dep", "tree"}).at("tasks");
+  const Json rows = repo.ok({"task", "dep", "tree"}).at("tasks");
   EXPECT_EQ(rows.size(), 10 + 10 + 20);
   EXPECT_EQ(std::ranges::count_if(rows, [](const Json& row) { return row.at("more").get<bool>(); }), 9);
 }
@@ -93,11 +93,11 @@ TEST_F(Awkward, ThousandsOfLabelsCanBeGivenAndAskedFor) {
     while (count-- > 0) args.insert(args.end(), {"--label", std::to_string(count)});
     return args;
   };
-  clone_.create("All but one", with_labels({}, 1999));
-  const std::string all = clone_.create("All", with_labels({}, 2000));
-  EXPECT_EQ(clone_.ok(with_labels({"task", "list", "--label", "7"}, 1999)).at("tasks").size(), 2);
-  EXPECT_EQ(clone_.ok(with_labels({"claim", "task"}, 2000)).at("task").at("id"), all);
-  EXPECT_THAT(clone_.grite(with_labels({"claim", "task"}, 2000)), Exits(3));
+  repo.create("All but one", with_labels({}, 1999));
+  const std::string all = repo.create("All", with_labels({}, 2000));
+  EXPECT_EQ(repo.ok(with_labels({"task", "list", "--label", "7"}, 1999)).at("tasks").size(), 2);
+  EXPECT_EQ(repo.ok(with_labels({"claim", "task"}, 2000)).at("task").at("id"), all);
+  EXPECT_THAT(repo.grite(with_labels({"claim", "task"}, 2000)), Exits(3));
 }
 
 TEST_F(Awkward, IntricateGlobsAreComparedUnderACap) {
@@ -105,7 +105,7 @@ TEST_F(Awkward, IntricateGlobsAreComparedUnderACap) {
                       repeated("[", 4000), "[" + repeated("ab", 2000) + "]"};
   for (std::size_t i = 0; i < stems.size(); ++i) {
     SCOPED_TRACE(stems[i].substr(0, 12));
-    const Checkout clone = box_.repository(std::to_string(i));
+    const Checkout clone = box.repository(std::to_string(i));
     const auto claim = [&](const std::string& actor, const std::string& ending) {
       return capped(clone, {"--actor", actor, "claim", "path", stems[i] + ending}, {.cpu_seconds = 2});
     };

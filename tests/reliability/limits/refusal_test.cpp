@@ -22,23 +22,23 @@ class Limits : public testing::Test {
     expect_limit(limit, [&](std::size_t size) {
       Args all = args;
       all.emplace_back(size, 'x');
-      return capped(clone_, all);
+      return capped(repo, all);
     });
   }
 
   Reply import(const std::string& format, const std::string& text) {
-    const Path file = box_ / fmt::format("file-{}", ++files_);
+    const Path file = box / fmt::format("file-{}", ++files);
     write_file(file, text);
-    return capped(clone_, {"import", file, "--format", format});
+    return capped(repo, {"import", file, "--format", format});
   }
 
-  Sandbox box_;
-  Checkout clone_ = box_.repository().with("GRITE_NO_DAEMON", "1");
-  int files_ = 0;
+  Sandbox box;
+  Checkout repo = box.repository().with("GRITE_NO_DAEMON", "1");
+  int files = 0;
 };
 
 TEST_F(Limits, HoldForEachFlag) {
-  const std::string task = clone_.create("A task");
+  const std::string task = repo.create("A task");
   for (const Args& command : {Args{"task", "create", "--title"},
                               {"task", "update", task, "--title"},
                               {"issue", "create", "--title"}})
@@ -54,40 +54,40 @@ TEST_F(Limits, HoldForEachFlag) {
 }
 
 TEST_F(Limits, HoldForABodyFromAFileOrAPipe) {
-  const std::string task = clone_.create("A task");
+  const std::string task = repo.create("A task");
   expect_limit(limits::kBody, [&](std::size_t size) {
-    write_file(box_ / "body", std::string(size, 'x'));
-    return capped(clone_, {"task", "update", task, "--body-file", box_ / "body"});
+    write_file(box / "body", std::string(size, 'x'));
+    return capped(repo, {"task", "update", task, "--body-file", box / "body"});
   });
   expect_limit(limits::kBody, [&](std::size_t size) {
-    return capped(clone_, {"task", "comment", task, "--body-file", "-"},
+    return capped(repo, {"task", "comment", task, "--body-file", "-"},
                   {.input = fmt::format("yes x | tr -d '\\n' | head -c {}", size)});
   });
-  EXPECT_EQ(clone_.task(task).at("body").get<std::string>().size(), limits::kBody);
+  EXPECT_EQ(repo.task(task).at("body").get<std::string>().size(), limits::kBody);
 }
 
 TEST_F(Limits, ABodyThatGrowsSixfoldInJsonMeetsTheLimitOfAnEvent) {
-  write_file(box_ / "body", std::string(limits::kBody, '\1'));
-  EXPECT_THAT(capped(clone_, {"task", "create", "--title", "T", "--body-file", box_ / "body"}),
+  write_file(box / "body", std::string(limits::kBody, '\1'));
+  EXPECT_THAT(capped(repo, {"task", "create", "--title", "T", "--body-file", box / "body"}),
               Fails(2, fmt::format("the limit is {}", limits::kEvent)));
-  EXPECT_TRUE(clone_.events("create").empty());
+  EXPECT_TRUE(repo.events("create").empty());
 }
 
 TEST_F(Limits, EndlessInputIsRefused) {
   const Caps little = {.memory_mib = 256, .input = "yes"};
   for (const char* source : {"-", "/dev/zero"}) {
-    EXPECT_THAT(capped(clone_, {"task", "create", "--title", "T", "--body-file", source}, little),
+    EXPECT_THAT(capped(repo, {"task", "create", "--title", "T", "--body-file", source}, little),
                 Fails(2, "limit"));
   }
-  EXPECT_THAT(capped(clone_, {"import", "-"}, {.memory_mib = 2048, .cpu_seconds = 20, .input = "yes"}),
+  EXPECT_THAT(capped(repo, {"import", "-"}, {.memory_mib = 2048, .cpu_seconds = 20, .input = "yes"}),
               Fails(2, "limit of 512 MiB"));
 }
 
 TEST_F(Limits, AFileOverTheLimitOfAnImportIsNotRead) {
-  write_file(box_ / "huge", "");
-  std::filesystem::resize_file(box_ / "huge", (std::size_t{512} << 20) + 1);
+  write_file(box / "huge", "");
+  std::filesystem::resize_file(box / "huge", (std::size_t{512} << 20) + 1);
   for (const char* format : {"beads", "github", "csv", "markdown", "grite-rs", "bundle"}) {
-    EXPECT_THAT(capped(clone_, {"import", box_ / "huge", "--format", format}, {.memory_mib = 256}),
+    EXPECT_THAT(capped(repo, {"import", box / "huge", "--format", format}, {.memory_mib = 256}),
                 Fails(2, "limit of 512 MiB"))
         << format;
   }
@@ -103,7 +103,7 @@ TEST_F(Limits, HoldInEachFormatOfImport) {
   for (const auto& form : forms) {
     SCOPED_TRACE(form.first);
     const auto with = [&](std::size_t title, std::size_t body, std::size_t label) {
-      return import(form.first, fmt::format(fmt::runtime(form.second), files_ + 1, std::string(title, 't'),
+      return import(form.first, fmt::format(fmt::runtime(form.second), files + 1, std::string(title, 't'),
                                             std::string(body, 'b'), std::string(label, 'l')));
     };
     expect_limit(limits::kTitle, [&](std::size_t size) { return with(size, 1, 1); });
@@ -127,16 +127,16 @@ TEST_F(Limits, HoldForTheNumberOfPathsHoweverTheyAreWritten) {
   expect_limit(limits::kPathCount, [&](std::size_t count) {
     Args args = {"claim", "path"};
     for (std::size_t i = 0; i < count; ++i) args.push_back(fmt::format("src/{}.c", i));
-    return capped(clone_, args);
+    return capped(repo, args);
   });
   std::string braces;
   while (braces.size() < 4000) braces += "{a,b}";
-  EXPECT_THAT(capped(clone_, {"claim", "path", braces}), Fails(2, "the limit is 1000"));
+  EXPECT_THAT(capped(repo, {"claim", "path", braces}), Fails(2, "the limit is 1000"));
 }
 
 TEST_F(Limits, AnMcpServerRefusesALineLargerThanItsMemoryAndGoesOn) {
   const Reply reply = capped(
-      clone_, {"mcp"},
+      repo, {"mcp"},
       {.memory_mib = 256,
        .input = R"(head -c 300000000 /dev/zero; echo; echo '{"jsonrpc":"2.0","id":7,"method":"ping"}')"});
   EXPECT_THAT(reply, Exits(0));
