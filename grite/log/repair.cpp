@@ -100,6 +100,7 @@ const Survey& StoreRepair::survey() {
 }
 
 void StoreRepair::mend_files() {
+  if (!git_succeeds({"git", "config", "--list", "--file", git_dir_ / "config"})) keep(git_dir_ / "config");
   for (const fs::path& file : layout_faults(git_dir_)) {
     keep(file);
     report_.repairs.push_back("made " + file.lexically_relative(dir_).string() + " again");
