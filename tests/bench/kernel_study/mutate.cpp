@@ -44,7 +44,17 @@ class MutantJudge {
       : study_(study), probes_(probes), oracle_(study.host), cpu_(make_cpu_backend(study.host)) {}
 
   void judge(MutantTrial& trial) {
-    KernelFile file = trial.original->entry->with_source(trial.mutant.apply(trial.original->file.source));
+    try {
+      judge_file(trial, trial.original->entry->with_source(trial.mutant.apply(trial.original->file.source)));
+    } catch (const Error& error) {
+      // The edit has broken a constant that a header line uses.
+      if (error.exit() != Exit::bad_input) throw;
+      trial.fate = Fate::invalid;
+    }
+  }
+
+ private:
+  void judge_file(MutantTrial& trial, KernelFile file) {
     if (!trial.mutant.concerns_16_bits) file.dtypes = {Element::f32};
     const std::string key = fmt::format("mutate {} {}", content_hash(file), probes_);
     const std::string result = study_.remembered(key, [&] {
@@ -55,7 +65,6 @@ class MutantJudge {
     trial.evidence = result.substr(1);
   }
 
- private:
   std::pair<Fate, std::string> fate_of(const KernelFile& file, Original& original) {
     VerifyOptions options = study_.options(1);
     options.shrink = false;
