@@ -1,7 +1,7 @@
 import { byId, element } from "../../report/page/dom.js";
 import { counted, duration, localTime } from "../../report/page/format.js";
 import { select } from "../../report/page/history.js";
-import { Timeline } from "../../report/page/timeline.js";
+import { connectButtons, Timeline } from "../../report/page/timeline.js";
 import { card, claimRow, clock, collisionRow, retime, setClock } from "./cards.js";
 import { TaskDialog } from "./details.js";
 import { Link } from "./link.js";
@@ -172,13 +172,7 @@ function connectControls() {
   labelBox.addEventListener("input", applyFilter);
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
-  byId("closer", HTMLElement).addEventListener("click", () => timeline.zoom(2));
-  byId("farther", HTMLElement).addEventListener("click", () => timeline.zoom(0.5));
-  byId("fit", HTMLElement).addEventListener("click", () => timeline.fit());
-  byId("theme", HTMLElement).addEventListener("click", () => {
-    document.documentElement.classList.toggle("inverted");
-    timeline.redraw();
-  });
+  connectButtons(timeline);
 }
 
 connectControls();

@@ -2,7 +2,7 @@ import { byId, element } from "./dom.js";
 import { counted, duration, localTime } from "./format.js";
 import { rowsOf, select } from "./history.js";
 import { VirtualList } from "./list.js";
-import { Timeline } from "./timeline.js";
+import { connectButtons, Timeline } from "./timeline.js";
 
 /** @import { Bar, Mark } from "./painter.js" */
 
@@ -144,13 +144,7 @@ function connectControls() {
     controls.actor.add(new Option(actors.name[actor], String(actor)));
   }
   for (const control of Object.values(controls)) control.addEventListener("input", applyFilter);
-  byId("closer", HTMLElement).addEventListener("click", () => timeline.zoom(2));
-  byId("farther", HTMLElement).addEventListener("click", () => timeline.zoom(0.5));
-  byId("fit", HTMLElement).addEventListener("click", () => timeline.fit());
-  byId("theme", HTMLElement).addEventListener("click", () => {
-    document.documentElement.classList.toggle("inverted");
-    timeline.redraw();
-  });
+  connectButtons(timeline);
 }
 
 showHeader();

@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { AXIS, GUTTER, Painter, topOf, trackBox, xOf } from "./painter.js";
 
 /**
@@ -222,4 +222,18 @@ export class Timeline {
     this.#tip.style.left = `${Math.min(event.clientX + 12, innerWidth - this.#tip.offsetWidth - 8)}px`;
     this.#tip.style.top = `${event.clientY + 16}px`;
   }
+}
+
+/**
+ * Makes the page's buttons for zoom and theme act on `timeline`.
+ * @param {Timeline} timeline
+ */
+export function connectButtons(timeline) {
+  byId("closer", HTMLElement).addEventListener("click", () => timeline.zoom(2));
+  byId("farther", HTMLElement).addEventListener("click", () => timeline.zoom(0.5));
+  byId("fit", HTMLElement).addEventListener("click", () => timeline.fit());
+  byId("theme", HTMLElement).addEventListener("click", () => {
+    document.documentElement.classList.toggle("inverted");
+    timeline.redraw();
+  });
 }
