@@ -29,6 +29,23 @@ constexpr Duration kTick{500};
 constexpr Duration kAfterFailedAccept{20};
 constexpr int kSpareThreads = 4;
 
+/// By default each of many threads would keep the memory of the largest request that it ever served.
+void keep_heap_small() {
+#ifdef __GLIBC__
+  ::mallopt(M_ARENA_MAX, 4);
+  // Left unset, these two rise with the largest block that was ever freed.
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 10);
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
+
+/// `free` returns only the top of a heap to the system.
+void return_free_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
 /// Threads that all wait for events. The one that gets an event does the work itself, however long that
 /// blocks, having made sure that another is left waiting. So a request changes threads nowhere.
 class Server {
@@ -64,6 +81,7 @@ class Server {
       shed_thread_ = waiting_ > kSpareThreads;
       asio::post(io_, [this] { occupy([&] { daemon_.repack_if_needed(); }); });
       occupy([&] { daemon_.tend(); });
+      return_free_memory();
     });
   }
 
@@ -116,10 +134,7 @@ class Server {
 void run_daemon(const std::filesystem::path& grite_dir, Fd lock, Fd listener) {
   for (const Fd* inherited : {&lock, &listener}) ::fcntl(inherited->get(), F_SETFD, FD_CLOEXEC);
   std::signal(SIGPIPE, SIG_IGN);
-#ifdef M_ARENA_MAX
-  // By default each of many threads would keep the memory of the largest request that it ever served.
-  ::mallopt(M_ARENA_MAX, 4);
-#endif
+  keep_heap_small();
   try {
     Home home(grite_dir, std::move(lock));
     home.log("starting");

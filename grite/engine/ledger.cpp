@@ -152,6 +152,8 @@ void Ledger::write_locked(const std::function<void(Writer&)>& work) {
       &writing_, [](auto* flag) { *flag = false; });
   work(writer);
   writer.flush();
+  // The cache is sized for one large batch. Kept, it would grow with the log in a daemon.
+  writer_->execute("PRAGMA shrink_memory");
 }
 
 void Ledger::write(const std::function<void(Writer&)>& work) {
