@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "grite/base/text.h"
+#include "grite/remote/git_connection.h"
 
 namespace grite {
 namespace {
@@ -98,8 +99,7 @@ bool BackgroundSync::sync(const Commands& seen, bool also_to_fetch) {
   if (was_all_offline || !(has_news || (also_to_fetch && is_stale))) return false;
 
   Visit unattended = *seen.latest_online;
-  // Through this, the askpass program of VS Code opens a dialog, and needs no display of its own.
-  unattended.env.unset("VSCODE_GIT_IPC_HANDLE");
+  forbid_dialogs(unattended.env);
   Caller caller = unattended.caller(clone_, world_);
   if (!caller.remote) return false;
   engine.sync(caller);

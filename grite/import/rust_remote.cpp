@@ -9,8 +9,8 @@
 #include "grite/import/rust_importer.h"
 #include "grite/import/source_git.h"
 #include "grite/os/file.h"
-#include "grite/remote/git_connection.h"
 #include "grite/remote/git_failure.h"
+#include "grite/remote/git_request.h"
 
 namespace grite {
 namespace {
@@ -63,8 +63,8 @@ ImportReport import_remote_rust_log(Engine& engine, Caller& caller, const Reposi
                       {"fetch", "--progress", "--no-tags", "--no-auto-maintenance", "--no-recurse-submodules",
                        std::string(kConnectionRemote), fmt::format("{0}:{0}", kRustLogRef)});
   fetch.env.set("GIT_DIR", scratch.path().native());
-  fetch.die_with_parent = true;
-  if (const ProcessResult result = run_process(fetch); !result.ok()) {
+  if (const GitAnswer result = ask_remote(repository, settings, fetch); !result.ok()) {
+    if (result.busy) throw Error(*result.busy);
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     throw explain_fetch(result, settings.remote().value(), settings.timeout());
   }

@@ -2,6 +2,7 @@
 
 #include "grite/base/error.h"
 #include "grite/host/settings.h"
+#include "grite/remote/git_connection.h"
 #include "grite/remote/git_transport.h"
 
 namespace grite {
@@ -17,7 +18,8 @@ Repository repository_of(const Tie& tie, const Environment& env) {
 }
 
 Caller caller_for(const Site& site, const Tie& tie, const Environment& keepers) {
-  const Environment env = environment_of(tie, keepers);
+  Environment env = environment_of(tie, keepers);
+  forbid_dialogs(env);
   const Repository repository = repository_of(tie, env);
   const Settings settings = Settings::load(repository, env);
   auto signer = site.engine.keyring().find(tie.actor);

@@ -148,6 +148,10 @@ std::string url_of(const Settings& settings, Side side) {
   return side == Side::fetch ? urls.fetch : urls.push;
 }
 
+void forbid_dialogs(Environment& env) {
+  env.unset("VSCODE_GIT_IPC_HANDLE");
+}
+
 ProcessSpec connection_spec(const Repository& repository, const Settings& settings, const Environment& env,
                             std::vector<std::string> args, Side side) {
   const RemoteChoice& remote = settings.remote().value();  // NOLINT(bugprone-unchecked-optional-access)

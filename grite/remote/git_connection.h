@@ -20,6 +20,9 @@ enum class Side : std::uint8_t { fetch, push };
 /// It may hold a credential. `settings` must have a remote.
 std::string url_of(const Settings& settings, Side side);
 
+/// For work that nobody attends. The askpass program of VS Code would open a dialog even with no display.
+void forbid_dialogs(Environment& env);
+
 /// `git ARGS` for the repository's store, set up to reach the remote as the user's own git would, but with no
 /// prompt, no hook and a time-out. It ends with this process, since nobody else would time it out.
 /// `settings` must have a remote.

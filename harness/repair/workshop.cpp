@@ -8,6 +8,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "grite/remote/git_connection.h"
 
 namespace grite::harness {
 namespace {
@@ -111,7 +112,9 @@ void Workshop::configure(const Workplace& clone, const std::string& remote) cons
   if (private_) {
     set("grite.remote", private_log().remote());
   } else if (const auto& choice = settings.remote(); choice && choice->trusted) {
-    set("grite.remote", from_anywhere(choice->url, root));
+    // Claims are decided where the log is pushed.
+    const std::string pushed = url_of(settings, Side::push);
+    set("grite.remote", from_anywhere(pushed == url_of(settings, Side::fetch) ? choice->url : pushed, root));
   }
 }
 

@@ -36,6 +36,22 @@ TEST(RepairInClones, AJoinedCloneSharesItsLogButNotItsBranch) {
   EXPECT_EQ(tasks_of(other).at(0).at("state"), "closed");
 }
 
+TEST(RepairInClones, ClaimsGoToThePushUrlAndNotToAMirror) {
+  Sandbox box;
+  const Checkout repo = box.joined_clone("a");
+  add_wrong_files(repo, {"k/a.cu"});
+  const Path mirror = box / "mirror.git";
+  repo.git({"clone", "-q", "--mirror", box.remote(), mirror});
+  repo.git({"remote", "set-url", "origin", mirror});
+  repo.git({"remote", "set-url", "--push", "origin", box.remote()});
+  const std::string mirrored = git(mirror, {"show-ref"});
+
+  EXPECT_THAT(paths(repo.ok(repair_by(kMend, {"--clones"})), "fixed"), ElementsAre("k/a.cu"));
+
+  EXPECT_EQ(git(mirror, {"show-ref"}), mirrored);
+  EXPECT_EQ(box.joined_clone("b").events("close").size(), 1);
+}
+
 TEST(RepairInClones, TwoMachinesThatStartAtOnceShareOneRun) {
   Sandbox box;
   const Checkout a = box.clone("a");
