@@ -22,6 +22,11 @@ int count_files(const std::filesystem::path& dir, std::string_view extension) {
   return count;
 }
 
+/// What `git fsck` says of an object that is intact but ill-formed. A peer wrote it so, and it is kept.
+bool is_about_form(std::string_view line) {
+  return line.starts_with("error in ") || line.starts_with("warning in ");
+}
+
 }  // namespace
 
 bool needs_repack(const std::filesystem::path& grite_dir) {
@@ -54,10 +59,14 @@ std::vector<std::string> fsck(const std::filesystem::path& grite_dir, const Envi
   if (result.ok()) return {};
   const std::string report = to_utf8(result.err + result.out);
   std::vector<std::string> problems;
+  bool ill_formed = false;
   for (const std::string_view line : split(report, '\n')) {
-    if (!line.starts_with("notice:")) problems.emplace_back(trim(line));
+    ill_formed |= is_about_form(line);
+    if (!line.starts_with("notice:") && !is_about_form(line)) problems.emplace_back(trim(line));
   }
-  if (problems.empty()) problems.push_back("git fsck ended with status " + std::to_string(result.status));
+  constexpr int kFirstFatalStatus = 128;
+  if (problems.empty() && (!ill_formed || result.status >= kFirstFatalStatus))
+    problems.push_back("git fsck ended with status " + std::to_string(result.status));
   return problems;
 }
 

@@ -112,15 +112,18 @@ void drop_traces(Environment& env) {
 
 /// Overrides what the user's global settings could add to a fetch or a push.
 void add_overrides(std::vector<ConfigEntry>& config) {
-  config.insert(config.end(), {{"core.hooksPath", "/dev/null"},
-                               {"advice.fetchShowForcedUpdates", "false"},
-                               {"fetch.showForcedUpdates", "false"},
-                               {"fetch.pruneTags", "false"},
-                               {"fetch.writeCommitGraph", "false"},
-                               {"push.negotiate", "false"},
-                               {"push.pushOption", ""},
-                               {"push.useForceIfIncludes", "false"},
-                               {"pack.window", "0"}});
+  config.insert(config.end(),
+                {{"core.hooksPath", "/dev/null"},
+                 {"advice.fetchShowForcedUpdates", "false"},
+                 {"fetch.showForcedUpdates", "false"},
+                 // One ill-formed commit would stop every fetch, and nothing is ever checked out.
+                 {"fetch.fsckObjects", "false"},
+                 {"fetch.pruneTags", "false"},
+                 {"fetch.writeCommitGraph", "false"},
+                 {"push.negotiate", "false"},
+                 {"push.pushOption", ""},
+                 {"push.useForceIfIncludes", "false"},
+                 {"pack.window", "0"}});
 }
 
 void set_git_config(Environment& env, const std::vector<ConfigEntry>& config) {

@@ -1,5 +1,7 @@
 #include "grite/remote/git_transport.h"
 
+#include <algorithm>
+
 #include "grite/base/text.h"
 #include "grite/log/git_store.h"
 #include "grite/log/ref_files.h"
@@ -47,6 +49,7 @@ class GitTransport final : public Transport {
 
   PushResult push(std::span<const RefUpdate> updates) override {
     if (updates.empty()) return {};
+    move_strays_aside(updates);
     ProcessSpec spec = connection_spec(repository_, settings_, env_, push_args(updates), Side::push);
     // On a path, the receiving git is a child of this one, and a signal could leave its lock on a gate.
     if (split_url(url_of(settings_, Side::push)).host.empty()) spec.die_with_parent = false;
@@ -77,6 +80,27 @@ class GitTransport final : public Transport {
       result = ask_remote(repository_, settings_, spec, side);
     if (result.ok()) return std::nullopt;
     return result.busy ? result.busy : explain_fetch(result, remote_, settings_.timeout());
+  }
+
+  /// Git cannot create `gates/00` while a `gates/00/x` exists. Such a ref is kept as `strays/ID` instead.
+  void move_strays_aside(std::span<const RefUpdate> updates) const {
+    if (std::ranges::all_of(updates, [](const RefUpdate& update) { return update.expected.has_value(); }))
+      return;
+    std::vector<RefUpdate> keep;
+    std::vector<std::string> remove = push_args({});
+    for (const auto& stray : read_fetched_refs(store_path(repository_.grite_dir))) {
+      const auto is_blocked = [&](const RefUpdate& update) {
+        return stray.first.starts_with(update.ref + "/");
+      };
+      if (std::ranges::none_of(updates, is_blocked)) continue;
+      const std::string id = stray.second.hex();
+      if (std::ranges::count(keep, stray.second, &RefUpdate::commit) == 0)
+        keep.push_back({"strays/" + id, std::nullopt, stray.second});
+      remove.push_back("--force-with-lease=" + remote_ref(stray.first) + ":" + id);
+      remove.push_back(":" + remote_ref(stray.first));
+    }
+    if (!keep.empty() && run_process(connection_spec(repository_, settings_, env_, push_args(keep))).ok())
+      run_process(connection_spec(repository_, settings_, env_, remove));
   }
 
   std::string remote_ref(const std::string& name) const { return settings_.ref_prefix() + "/" + name; }

@@ -180,6 +180,16 @@ std::size_t ViewWriter::refold(SubjectChange& change, Timestamp now) const {
     if (history.order()[place] < change.events.size())
       change.depths[history.order()[place]] = history.depth(place);
   }
+  // A parent that comes after its children moves them down, and the log is listed by depth.
+  std::unordered_set<EventId> arrived;
+  for (const Event* event : change.events) arrived.insert(event->id);
+  if (std::ranges::any_of(std::span(all).subspan(change.events.size()), [&](const Event& known) {
+        return std::ranges::any_of(known.after, [&](const EventId& id) { return arrived.contains(id); });
+      })) {
+    for (std::size_t place = 0; place < all.size(); ++place)
+      db().run("UPDATE events SET depth = ? WHERE id = ?", history.depth(place),
+               all[history.order()[place]].id);
+  }
   change.after = fold(all, history);
   change.finish(now);
   return all.size() - change.events.size();

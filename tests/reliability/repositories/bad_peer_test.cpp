@@ -110,6 +110,7 @@ TEST_F(BadPeer, ParentsThatAreMissingForeignManyOrLateLeaveOneState) {
 
   expect_work_goes_on();
   EXPECT_EQ(alice.task(task).at("title"), "Second");
+  EXPECT_EQ(alice.events("update", task), bob.events("update", task));
 }
 
 TEST_F(BadPeer, ClaimThatIsReplayedAfterItsReleaseStaysReleased) {
@@ -163,6 +164,25 @@ TEST_F(BadPeer, CommitsWithOddTextAndDatesStopNothing) {
   push_commit(gate, "Caf\xe9\n\n\xff\xfe\n" + std::string(limits::kEvent + 1, 'x'));
   for (const char* date : {"0", "4102444799", "8589934592", "1000000000", "999999999999999"})
     push_commit(gate, "grite\n", fmt::format("grite <grite@invalid> {} +0000", date));
+
+  expect_work_goes_on();
+}
+
+TEST_F(BadPeer, RefThatKeepsAGateFromBeingCreatedIsMovedAside) {
+  remote_git({"update-ref", gate + "/x", "main"});
+
+  expect_work_goes_on();
+
+  EXPECT_EQ(remote_git({"for-each-ref", "--format=%(objectname)", "refs/grite/strays"}),
+            remote_git({"rev-parse", "main"}));
+}
+
+TEST_F(BadPeer, CommitsThatGitCallsIllFormedStopNoFetchAndAreNoDamage) {
+  push_commit(gate, "a\0b\n\nc\0d\n"s);
+  for (const char* who : {"nobody", "Peer <p@x> -5 +0000", "Peer <p@x> 99999999999999999999999 +0000"})
+    push_commit(gate, "", who);
+  write_file(box / "strict", "[include]\npath = ~/.gitconfig\n[transfer]\nfsckObjects = true\n");
+  alice = alice.with("GIT_CONFIG_GLOBAL", box / "strict");
 
   expect_work_goes_on();
 }
