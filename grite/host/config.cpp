@@ -82,7 +82,7 @@ class ConfigReader {
     if (has_project_file()) args.insert(args.begin(), {"-c", "include.path=" + project_file_.string()});
     ProcessSpec spec = git_spec(repository_, env_, std::move(args));
     spec.timeout = kConfigTimeout;
-    ProcessResult result = run_process(spec);
+    ProcessResult result = unless_killed(run_process(spec));
     if (!result.ok()) throw unreadable_config(result);
     return std::move(result.out);
   }

@@ -45,7 +45,14 @@ ProcessSpec git_spec(const Repository& repository, const Environment& env, std::
 }
 
 ProcessResult git(const Repository& repository, const Environment& env, std::vector<std::string> args) {
-  return run_process(git_spec(repository, env, std::move(args)));
+  return unless_killed(run_process(git_spec(repository, env, std::move(args))));
+}
+
+ProcessResult unless_killed(ProcessResult result) {
+  // 128 and 129 are git's own, for a fatal error and for wrong usage.
+  if (result.status <= 129 || result.timed_out) return result;
+  throw Error(Exit::environment, "git was ended by signal " + std::to_string(result.status - 128),
+              "try again");
 }
 
 std::optional<std::string> current_branch(const Repository& repository, const Environment& env) {

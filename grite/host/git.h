@@ -26,4 +26,7 @@ std::optional<std::string> head_commit(const Repository& repository, const Envir
 std::optional<std::string> default_branch(const Repository& repository, const Environment& env,
                                           const std::string& remote = "origin");
 
+/// Throws Error (environment) if a signal ended it, since its silence then says nothing.
+ProcessResult unless_killed(ProcessResult result);
+
 }  // namespace grite

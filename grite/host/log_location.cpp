@@ -58,7 +58,7 @@ CommittedFile first_committed_file(const Repository& repository, const Environme
   }
   for (const std::string& ref : refs)
     spec.input.append(ref).append("\n").append(ref).append(":.griteconfig\n");
-  const ProcessResult result = run_process(spec);
+  const ProcessResult result = unless_killed(run_process(spec));
   std::string_view output = result.out;
   for (const std::string& ref : refs) {
     const bool exists = take_object(output).has_value();
@@ -92,8 +92,8 @@ void inherit_committed_settings(const Repository& repository, const Environment&
     std::vector<ConfigEntry> entries = read_committed_config(repository, env, committed.ref);
     std::erase_if(entries, [](const ConfigEntry& entry) { return !entry.key.starts_with("grite."); });
     config.project.insert(config.project.begin(), entries.begin(), entries.end());
-  } catch (const Error&) {
-    if (config.project.empty()) throw;
+  } catch (const Error& error) {
+    if (config.project.empty() || error.exit() == Exit::environment) throw;
   }
 }
 

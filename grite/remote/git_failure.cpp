@@ -140,7 +140,8 @@ Error explain_fetch(const ProcessResult& result, const RemoteChoice& remote, Dur
   if (auto error = explain_either(result, remote, timeout)) return *error;
   const std::string complaint = git_complaint(result);
   if (mentions(complaint, {"refs/fetched/", "refs/heads/log", "store.git/objects"})) {
-    return {Exit::environment, "cannot fetch into the store: " + complaint, "run `grite doctor`"};
+    return {Exit::environment, "cannot fetch into the store: " + complaint,
+            "check the free disk space, then run `grite doctor --fix`"};
   }
   if (!is_access_refused(complaint)) return unreachable_remote(remote, complaint);
   return {

@@ -88,8 +88,6 @@ class Load {
       EXPECT_TRUE(is_first) << "two were told yes: " << reply;
     }
     if (reply.exit == 0 || reply.exit == 128 + SIGKILL) return;
-    // A killed `git config` is reported as bad input.
-    if (reply.err.find("cannot read the settings") != std::string::npos) return;
     EXPECT_THAT(reply, testing::AnyOf(Exits(Exit::not_found), Exits(Exit::conflict), Exits(Exit::environment),
                                       Exits(Exit::daemon)));
     EXPECT_THAT(reply.err, testing::Not(testing::HasSubstr("doctor")));
