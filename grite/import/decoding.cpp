@@ -1,13 +1,12 @@
 #include "grite/import/decoding.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "grite/base/error.h"
+#include "grite/base/recode.h"
 #include "grite/base/text.h"
 
 namespace grite {
@@ -18,6 +17,8 @@ using namespace std::string_view_literals;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 /// What some DOS programs still put at the end of a file.
 constexpr char kEndOfFileMark = '\x1A';
+/// A reader keeps a few words for each line, however short.
+constexpr std::int64_t kMostLines = 10'000'000;
 
 struct WideEncoding {
   const char* name;
@@ -42,27 +43,10 @@ const WideEncoding* wide_encoding_of(std::string_view bytes) {
   return found == kWideEncodings.end() ? nullptr : &*found;
 }
 
-struct Converted {
-  /// As far as the input was valid.
-  std::string text;
-  bool complete = false;
-};
-
-Converted convert_to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t opened = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
-    throw Error(Exit::environment, fmt::format("this system cannot read {}", encoding),
-                "save the file as UTF-8");
-  }
-  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened, iconv_close);
-  std::string text(bytes.size() * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());  // iconv does not write to its input.
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv(converter.get(), &in, &in_left, &out, &out_left);
-  text.resize(text.size() - out_left);
-  return {std::move(text), in_left == 0};
+Recoded convert_to_utf8(std::string_view bytes, const char* encoding) {
+  if (auto converted = recode(bytes, encoding, "UTF-8")) return *std::move(converted);
+  throw Error(Exit::environment, fmt::format("this system cannot read {}", encoding),
+              "save the file as UTF-8");
 }
 
 /// Whether some character of `line` is a well-formed sequence of several bytes, which is rare by chance.
@@ -80,7 +64,7 @@ std::string mend_windows_1252(std::string_view text, Remarks& remarks) {
   for (std::int64_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     text.remove_prefix(line.size());
-    Converted converted;
+    Recoded converted;
     if (!is_utf8(line) && !has_utf8_sequence(line)) converted = convert_to_utf8(line, "WINDOWS-1252");
     if (converted.complete)
       remarks.warn("not UTF-8, so read as Windows-1252", fmt::format("line {}", number));
@@ -105,7 +89,7 @@ void use_line_feeds(std::string& text) {
 std::string decode_text(std::string_view bytes, Remarks& remarks) {
   std::string text;
   if (const WideEncoding* wide = wide_encoding_of(bytes)) {
-    Converted converted = convert_to_utf8(bytes, wide->name);
+    Recoded converted = convert_to_utf8(bytes, wide->name);
     if (!converted.complete) {
       remarks.refuse(std::ranges::count(converted.text, '\n') + 1,
                      fmt::format("the file starts as {} but is not valid from here on", wide->name),
@@ -118,6 +102,10 @@ std::string decode_text(std::string_view bytes, Remarks& remarks) {
   if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
   if (text.ends_with(kEndOfFileMark)) text.pop_back();
   use_line_feeds(text);
+  if (std::ranges::count(text, '\n') > kMostLines) {
+    remarks.refuse(kMostLines + 1, fmt::format("the file is over the limit of {} lines", kMostLines),
+                   "split it, and import the parts");
+  }
   if (!is_utf8(text)) return mend_windows_1252(text, remarks);
   return text;
 }

@@ -1,12 +1,12 @@
 #include "harness/search/lines.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
+#include "grite/base/recode.h"
 #include "grite/base/text.h"
 #include "kernels/format/source_text.h"
 
@@ -14,17 +14,9 @@ namespace grite::harness::editing {
 namespace {
 
 /// Empty if the encoding lacks a character.
-std::string encoded(std::string text, const char* encoding) {
-  iconv_t converter = iconv_open(encoding, "UTF-8");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
-  std::string bytes(text.size() * 2, '\0');
-  char* in = text.data();
-  char* out = bytes.data();
-  std::size_t unread = text.size();
-  std::size_t room = bytes.size();
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-  return bytes.substr(0, unread == 0 ? bytes.size() - room : 0);
+std::string encoded(std::string_view text, const char* encoding) {
+  const auto recoded = recode(text, "UTF-8", encoding);
+  return recoded && recoded->complete ? recoded->text : std::string();
 }
 
 /// `end` is one unit of the encoding.

@@ -1,13 +1,11 @@
 #include "kernels/format/source_text.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdint>
-#include <optional>
 
+#include "grite/base/recode.h"
 #include "grite/base/text.h"
 #include "grite/os/file.h"
 #include "kernels/format/kernel_file.h"
@@ -18,20 +16,6 @@ namespace {
 Error too_large(const std::string& name) {
   return error_at(name, 0, fmt::format("the file is over the limit of {} MiB", kMostSourceBytes >> 20),
                   "keep only the kernel and what it calls");
-}
-
-std::optional<std::string> recode(std::string input, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(input.size() * 3, '\0');
-  char* in = input.data();
-  char* out = text.data();
-  std::size_t unread = input.size();
-  std::size_t room = text.size();
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-  if (unread > 0) return std::nullopt;
-  return text.substr(0, text.size() - room);
 }
 
 const char* encoding_of(std::string_view bytes) {
@@ -92,7 +76,8 @@ std::string decode_source(std::string_view bytes, const std::string& name) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   if (bytes.size() > kMostSourceBytes) throw too_large(name);
   if (bytes.starts_with(kMark)) bytes.remove_prefix(kMark.size());
-  std::string text = recode(std::string(bytes), encoding_of(bytes)).value_or(to_utf8(bytes));
+  const auto recoded = recode(bytes, encoding_of(bytes), "UTF-8");
+  std::string text = recoded && recoded->complete ? recoded->text : to_utf8(bytes);
   if (text.find('\0') != std::string::npos) {
     throw error_at(name, 0, "the file is not text", "name a CUDA source file, saved as UTF-8");
   }

@@ -70,6 +70,14 @@ TEST(Decoding, ReadsAnArrayAndIndentedObjects) {
   EXPECT_THAT(refusal_of("[" + a), HasSubstr("ends before its JSON array does"));
 }
 
+TEST(Decoding, MoreLinesThanTheLimitAreRefused) {
+  std::string file = issue_with("", "a");
+  file.append(10'000'000, '\n');
+  EXPECT_THAT(refusal_of(file), HasSubstr("over the limit of 10000000 lines"));
+  file.pop_back();
+  EXPECT_EQ(titles_in(file).size(), 1);
+}
+
 TEST(Decoding, AStrayFirstLineCostsOnlyItself) {
   for (const std::string stray : {"[warn] stale database\n", "{\n", "Exported 2 issues\n"}) {
     const FileRead read = read_backlog(stray + issue_with("", "a") + issue_with("", "b"), true);
