@@ -47,7 +47,7 @@ std::int64_t ingest(Store& store, Database& database, const CommitId& head, Time
       events.push_back(std::get<Event>(std::move(batch.decoded[i])));
       if (on_event) on_event(events.back());
     }
-    added += view.add(events, now);
+    added += view.add_batch(std::move(events), now, last);
     if (last) view.set_commit(head);
     transaction.commit();
   };
