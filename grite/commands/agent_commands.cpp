@@ -105,12 +105,9 @@ std::vector<Command> agent_commands() {
       {.name = "run",
        .summary = "Run an agent, whose claims last as long as it does",
        .description = "CMD gets the terminal, the signals, and an actor in GRITE_ACTOR: a new one, unless "
-                      "you name one. All "
-                      "that actor's claims are renewed while CMD lives. However it ends, they are released "
-                      "and the clone "
-                      "syncs. The exit code is CMD's: 128 plus the signal if it was killed, 127 if it was "
-                      "not found, 126 if "
-                      "it could not start.",
+                      "you name one. All that actor's claims are renewed while CMD lives. However it ends, "
+                      "they are released and the clone syncs. The exit code is CMD's: 128 plus the signal if "
+                      "it was killed, 127 if it was not found, 126 if it could not start.",
        .parameters = {{"command", Type::file, "CMD", "The program and its arguments, after `--`",
                        Occurs::to_the_end}},
        .examples = {{"Start an agent under a name", "grite run --actor agent-3 -- ./agent.sh --verbose"}},

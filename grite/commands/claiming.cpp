@@ -73,11 +73,10 @@ Outcome make_claim(Context& context, Request request) {
   if (!process) return claim_in_turn(context, std::move(request), [] {});
 
   if (process->pid == context.invocation().parent_pid && is_shell(process->pid)) {
-    context.warn(
-        fmt::format("--pid {} is the shell that ran this command, so the claim ends when that shell does; "
-                    "agent tools start "
-                    "a new shell for each command, so give the agent's own pid, or start it with `grite run`",
-                    process->pid));
+    context.warn(fmt::format(
+        "--pid {} is the shell that ran this command, so the claim ends when that shell does; agent tools "
+        "start a new shell for each command, so give the agent's own pid, or start it with `grite run`",
+        process->pid));
   }
   Tie tie = new_tie(context.repository(), context.env(), context.caller(), *process);
   tie.request = context.caller().request;

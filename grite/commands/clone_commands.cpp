@@ -209,9 +209,8 @@ std::vector<Command> clone_commands() {
        .examples = {{"As the remote has it now", "grite sync && grite status"}},
        .returns =
            "`actor`, `claims` (each a claim with `subject`, `task_id` and `title`), `counts`, `events` (a "
-           "number), "
-           "`digest`, `sync` (`remote`, `joined`, `unsent`, `unsent_since_ts`, `pending`, `last_fetch_ts`, "
-           "and `background` with `last_success_ts`, `last_error` and `next_try_ts`)",
+           "number), `digest`, `sync` (`remote`, `joined`, `unsent`, `unsent_since_ts`, `pending`, "
+           "`last_fetch_ts`, and `background` with `last_success_ts`, `last_error` and `next_try_ts`)",
        .handler = show_status,
        .render = render_status},
       {.name = "sync",
@@ -224,10 +223,9 @@ std::vector<Command> clone_commands() {
                       {"--push", Type::flag, "", "Send as well, which is the default"},
                       {"--remote", Type::word, "NAME", "Refuse unless this is the clone's remote"}},
        .examples = {{"After working offline", "grite sync"}},
-       .returns =
-           "`remote`, `pulled`, `pushed`, `events_pulled`, `events_pushed`, `confirmed`, `restored`, "
-           "and `lost` "
-           "(each a conflict with `loser` and `message`); and the fields in [rust-grite.md](rust-grite.md)",
+       .returns = "`remote`, `pulled`, `pushed`, `events_pulled`, `events_pushed`, `confirmed`, `restored`, "
+                  "and `lost` (each a conflict with `loser` and `message`); and the fields in "
+                  "[rust-grite.md](rust-grite.md)",
        .handler = sync_clone,
        .render = render_sync},
   };

@@ -125,21 +125,17 @@ std::vector<Command> doctor_commands() {
   return {
       {.name = "doctor",
        .summary = "Examine the store, the view, every signature, the dependencies and the keys",
-       .description =
-           "It exits with 0 only when the clone is sound. The log keeps an invalid line for ever, so such a "
-           "line is a fault until --fix has acknowledged it, and a notice afterwards. --fix moves damaged "
-           "files "
-           "into a folder that it names, and gets their events from the remote, the intact commits and the "
-           "view.",
+       .description = "It exits with 0 only when the clone is sound. The log keeps an invalid line for ever, "
+                      "so such a line is a fault until --fix has acknowledged it, and a notice afterwards. "
+                      "--fix moves damaged files into a folder that it names, and gets their events from the "
+                      "remote, the intact commits and the view.",
        .parameters = {{"--fix", Type::flag, "",
                        "Repair the store, rebuild the view, protect the keys, acknowledge invalid lines; "
                        "destroy nothing"}},
        .examples = {{"Look, then mend", "grite doctor || grite doctor --fix"}},
        .returns = "`sound`, `fixed`, `set_aside` (a number), `repairs` and `lost` (sentences), `kept` (a "
-                  "folder or null), "
-                  "and `checks`, each with `id`, `status` (`ok`, "
-                  "`notice` or "
-                  "`fault`), `message`, `findings` and `hint`. On exit 1 they are in `error.details`",
+                  "folder or null), and `checks`, each with `id`, `status` (`ok`, `notice` or `fault`), "
+                  "`message`, `findings` and `hint`. On exit 1 they are in `error.details`",
        .handler = doctor,
        .render = render_report,
        .render_details =

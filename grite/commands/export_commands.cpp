@@ -150,10 +150,9 @@ std::vector<Command> export_commands() {
            .summary = "Write out the tasks or the events",
            .description =
                "The format json is one object with every task and event, and jsonl is one event a line; each "
-               "event carries its signed line, so "
-               "a reader can verify it. beads is one task a line as beads reads it, md a checklist, and "
-               "sqlite a database to query. A bundle "
-               "is the log itself, for `grite import` in a clone that cannot be reached by a push.",
+               "event carries its signed line, so a reader can verify it. beads is one task a line as beads "
+               "reads it, md a checklist, and sqlite a database to query. A bundle is the log itself, for "
+               "`grite import` in a clone that cannot be reached by a push.",
            .parameters = {{"--format", Type::choice, "json|jsonl|beads|md|sqlite|bundle|grite-rs",
                            "The format (default: json)"},
                           {"--out", Type::file, "FILE",

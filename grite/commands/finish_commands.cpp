@@ -116,8 +116,8 @@ std::vector<Command> finish_commands() {
       {.name = "submit",
        .summary = "End your claim and mark the work as awaiting review",
        .description = "It runs the task's check, as `close` does, and records the worktree's branch and "
-                      "commit. The task stays open, and blocks others, until "
-                      "`grite close` accepts it or `grite task reopen` hands it out again.",
+                      "commit. The task stays open, and blocks others, until `grite close` accepts it or "
+                      "`grite task reopen` hands it out again.",
        .parameters = {kTaskId,
                       {"--url", Type::text, "URL", "Where the review is"},
                       kClaimId,

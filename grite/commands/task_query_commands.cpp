@@ -111,8 +111,8 @@ std::vector<Command> task_query_commands() {
        .examples = {{"By a prefix of its id", "grite task show 4f2a"},
                     {"By its id before an import", "grite task show bd-12"}},
        .returns = "`task`, `handover`, `events`, `comments` (`event_id`, `author`, `ts`, `body`), and "
-                  "`parent`, `blockers`, "
-                  "`children` and `dependents` (each task with `id`, `aliases`, `title`, `state`, `status`)",
+                  "`parent`, `blockers`, `children` and `dependents` (each task with `id`, `aliases`, "
+                  "`title`, `state`, `status`)",
        .handler = show_task,
        .render = render_task_page},
   };

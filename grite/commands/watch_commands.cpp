@@ -120,11 +120,9 @@ std::vector<Command> watch_commands() {
   return {
       {.name = "watch",
        .summary = "Show events as they arrive",
-       .description =
-           "It starts with the next event, or after that of --from, and runs until it is stopped or its "
-           "reader "
-           "goes. The order is that in which this clone took the events in. A joined clone fetches every few "
-           "seconds.",
+       .description = "It starts with the next event, or after that of --from, and runs until it is stopped "
+                      "or its reader goes. The order is that in which this clone took the events in. A "
+                      "joined clone fetches every few seconds.",
        .parameters = {{"id", Type::task, "ID", "Only the events of this task"},
                       {"--from", Type::word, "EVENT", "Resume after the event with this id or prefix"},
                       {"--by", Type::word, "NAME", "Only those of this actor, by name or id"},

@@ -53,8 +53,7 @@ ImportReport import_lockfiles(Engine& engine, Caller& caller, const FolderHistor
   if (history.shallow) {
     report.warnings.emplace_back(
         "the clone is shallow, so claims made up to its oldest commit are left out; run `git fetch "
-        "--unshallow` "
-        "there and import again");
+        "--unshallow` there and import again");
   }
   if (report.created + report.updated + report.unchanged == 0) {
     report.warnings.push_back(fmt::format("the history of {} holds no claim", folder));

@@ -26,8 +26,7 @@ constexpr std::array<std::string_view, 4> kProgressWords{
     "open todo new backlog ready reopened notstarted unstarted planned pending selectedfordevelopment "
     "incomplete",
     "inprogress started doing wip active inreview review codereview testing intesting qa blocked onhold "
-    "waiting "
-    "paused deferred triage held submitted",
+    "waiting paused deferred triage held submitted",
     "done closed complete completed resolved fixed finished shipped released merged",
     "canceled cancelled duplicate wontdo wontfix notplanned rejected declined invalid obsolete dropped"};
 

@@ -157,9 +157,8 @@ Error explain_push(const ProcessResult& result, const RemoteChoice& remote, Dura
   if (is_ref_denied(result.out) || is_access_refused(complaint)) {
     return {Exit::environment, "remote " + remote_label(remote) + " denied the push: " + complaint,
             "check your credentials; if the host takes only branches, set grite.refPrefix to "
-            "refs/heads/grite; or set "
-            "grite.remote to a repository that you may push to; or have the claim made from outside with "
-            "--actor"};
+            "refs/heads/grite; or set grite.remote to a repository that you may push to; or have the claim "
+            "made from outside with --actor"};
   }
   if (!mentions(result.out, {"[rejected]", "[remote rejected]"}))
     return unreachable_remote(remote, complaint);

@@ -79,13 +79,10 @@ std::vector<Command> guard_commands() {
   return {
       {.name = "guard",
        .summary = "Refuse a change to a path that another actor holds",
-       .description =
-           "With no PATH it judges the staged changes, as a pre-commit hook. A refusal is exit 4, and is "
-           "logged "
-           "as a collision. Your own claims, expired ones and paths outside the repository pass, in silence. "
-           "It "
-           "waits at most 3 seconds for the remote, and then goes by what was last fetched, with a warning. "
-           "`grite setup` installs it as a hook.",
+       .description = "With no PATH it judges the staged changes, as a pre-commit hook. A refusal is exit 4, "
+                      "and is logged as a collision. Your own claims, expired ones and paths outside the "
+                      "repository pass, in silence. It waits at most 3 seconds for the remote, and then goes "
+                      "by what was last fetched, with a warning. `grite setup` installs it as a hook.",
        .parameters = {{"path", Type::file, "PATH", "A file or folder that is about to change", Occurs::any},
                       {"--hook", Type::choice, "claude|codex",
                        "Read that agent's tool call from standard input, and refuse with exit 2"}},

@@ -205,11 +205,10 @@ void ViewWriter::write(const SubjectChange& change) {
 
   const std::string_view sql =
       row ? "UPDATE entries SET task = ?1, priority = ?2, rank = ?3, created = ?4, parent = ?5, deferred = "
-            "?6, phase = ?7, "
-            "closed = ?8, held_until = ?9, seen = ?10, unsettled = ?11, state = ?12 WHERE no = ?13"
+            "?6, phase = ?7, closed = ?8, held_until = ?9, seen = ?10, unsettled = ?11, state = ?12 WHERE no "
+            "= ?13"
           : "INSERT INTO entries(task, priority, rank, created, parent, deferred, phase, closed, held_until, "
-            "seen, "
-            "unsettled, state, subject) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+            "seen, unsettled, state, subject) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   Query query = db().query(sql, after.is_task ? std::optional(task.id) : std::nullopt, task.priority,
                            task.priority + (standing.abandoned >= kAbandonedTooOften ? kLastRanks : 0),
                            task.created, after.is_task ? task.parent : std::nullopt, task.deferred,

@@ -75,8 +75,7 @@ std::string goal_and_rules(const Plan& plan, const Assignment& assignment) {
   if (!assignment.failing.empty()) {
     text +=
         "- The kernels are judged through header files that launch them, which you must not change. Change "
-        "only "
-        "the device code that they reach: host code stays as it is.\n"
+        "only the device code that they reach: host code stays as it is.\n"
         "- Mend every kernel that fails, and break none that passes. An edit that mends some is kept.\n";
   } else if (is_built_in(task.check)) {
     text +=

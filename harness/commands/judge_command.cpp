@@ -134,25 +134,23 @@ void render_judgement(const Json& data, Page& page) {
 }  // namespace
 
 Command judge_command() {
-  return {.name = "judge",
-          .summary = "Decide whether a changed kernel is a fix of the original",
-          .description =
-              "The worktree's PATH must keep the op, dtypes and shapes that it has in the commit BASE, be "
-              "the only "
-              "change, and pass the oracle on the original's failing case and on fresh seeds. The built-in "
-              "checks "
-              "grite/oracle and grite/faster run this. GRITE_BACKEND may be auto, gpu or cpu.",
-          .parameters = {{"original", Type::word, "BASE:PATH",
-                          "The original: a commit, and a path from the repository's root", Occurs::once},
-                         {"--faster", Type::flag, "", "It must also be faster beyond noise, on a GPU"}},
-          .examples = {{"Judge an edit that is not committed yet", "grite judge HEAD:kernels/softmax.cu"}},
-          .returns =
-              "as `kernel verify`, with `base`, `seeds`, `original_case` and `contest`; for real files, "
-              "`mended` and `unmended`. On exit 7, "
-              "`error.details.verdict` is `fail`, or `refused` with a `reason`",
-          .handler = run_judge,
-          .render = render_judgement,
-          .render_details = render_judgement};
+  return {
+      .name = "judge",
+      .summary = "Decide whether a changed kernel is a fix of the original",
+      .description =
+          "The worktree's PATH must keep the op, dtypes and shapes that it has in the commit BASE, be the "
+          "only change, and pass the oracle on the original's failing case and on fresh seeds. The built-in "
+          "checks grite/oracle and grite/faster run this. GRITE_BACKEND may be auto, gpu or cpu.",
+      .parameters = {{"original", Type::word, "BASE:PATH",
+                      "The original: a commit, and a path from the repository's root", Occurs::once},
+                     {"--faster", Type::flag, "", "It must also be faster beyond noise, on a GPU"}},
+      .examples = {{"Judge an edit that is not committed yet", "grite judge HEAD:kernels/softmax.cu"}},
+      .returns =
+          "as `kernel verify`, with `base`, `seeds`, `original_case` and `contest`; for real files, `mended` "
+          "and `unmended`. On exit 7, `error.details.verdict` is `fail`, or `refused` with a `reason`",
+      .handler = run_judge,
+      .render = render_judgement,
+      .render_details = render_judgement};
 }
 
 }  // namespace grite::harness

@@ -104,9 +104,8 @@ Command mend_command() {
       .summary = "Search for a small edit that makes a wrong kernel pass",
       .description =
           "Tries edits of the source, the likeliest first, and prints the first that the oracle passes on "
-          "two "
-          "seeds as a diff. It is a search, not a model, and needs no repository. docs/search.md lists the "
-          "edits.",
+          "two seeds as a diff. It is a search, not a model, and needs no repository. docs/search.md lists "
+          "the edits.",
       .parameters = {{"file", Type::file, "FILE", "A kernel file", Occurs::once},
                      {"--write", Type::flag, "", "Change the file"},
                      {"--candidates", Type::count, "N", "The most edits to try (default: 500)"},
@@ -120,8 +119,7 @@ Command mend_command() {
                    {"Search for longer, and apply it", "grite mend softmax.cu --candidates 5000 --write"}},
       .returns =
           "`file`, `result` (`fixed` or `passes`), `fault`, `diff`, `candidates`, `same_code`, `written`. On "
-          "exit 7, "
-          "`error.details` has `fault`, `candidates`, `exhausted`",
+          "exit 7, `error.details` has `fault`, `candidates`, `exhausted`",
       .handler = run_mend,
       .render = render_mend};
 }

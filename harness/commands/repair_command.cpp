@@ -111,11 +111,9 @@ Command repair_command() {
       .summary = "Have a team of agents fix a folder of kernels, on a branch",
       .description =
           "It judges each committed .cu file and kernel in Python, opens a task for each failure, and starts "
-          "agents in worktrees "
-          "of "
-          "their own. Each verified fix is one commit on the branch; your checkout is untouched. After "
-          "Ctrl-C the "
-          "same command resumes. Exit 7 means that some stay unfixed. docs/repair.md has the rest.",
+          "agents in worktrees of their own. Each verified fix is one commit on the branch; your checkout is "
+          "untouched. After Ctrl-C the same command resumes. Exit 7 means that some stay unfixed. "
+          "docs/repair.md has the rest.",
       .parameters = {{"dir", Type::file, "DIR", "A folder of kernels, or one kernel", Occurs::once},
                      {"--agents", Type::count, "N", "How many work at once, at most one a task (default: 4)"},
                      {"--agent-cmd", Type::word, "CMD",
@@ -143,8 +141,7 @@ Command repair_command() {
       .returns =
           "`broken`, `fixed`, `unfixed`, `skipped`, `passed` (paths from the root), `skips`, `files`, "
           "`branch`, `base`, `tip`, `attempts`, `candidates`, `same_code`, `duplicate_rate`, `findings`, "
-          "`metrics`, "
-          "`report`. On exit 7 they are in `error.details`",
+          "`metrics`, `report`. On exit 7 they are in `error.details`",
       .handler = repair_folder,
       .render = render_summary,
       .render_details = render_summary};

@@ -162,9 +162,8 @@ Command experiment_command() {
       .summary = "Compare ways to coordinate, with scripted agents in real clones",
       .description =
           "In scratch repositories, agents work through a pool of tasks in rounds. The figures are mined "
-          "from "
-          "the log and checked against the agents' own records; exit 7 means that they disagree. The default "
-          "takes minutes. docs/experiment.md has the rest.",
+          "from the log and checked against the agents' own records; exit 7 means that they disagree. The "
+          "default takes minutes. docs/experiment.md has the rest.",
       .parameters =
           {{"--agents", Type::word, "N,...", "Sizes of the team, up to 128 (default: 2,4,8,16,32)",
             Occurs::any},

@@ -220,8 +220,7 @@ Command bench_command() {
       .summary = "Time CUDA kernels on the GPU, as a share of its measured peak",
       .description =
           "Verifies each kernel, then times those of one op in turns by CUDA events, after a warm-up and "
-          "with "
-          "a flushed L2 cache. A wrong kernel gets no time. It needs a GPU and no repository. "
+          "with a flushed L2 cache. A wrong kernel gets no time. It needs a GPU and no repository. "
           "docs/kernel-speed.md has the method.",
       .parameters = {{"file", Type::file, "FILE", "A kernel file, or a folder of .cu files",
                       Occurs::at_least_once},

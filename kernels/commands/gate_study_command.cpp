@@ -212,8 +212,8 @@ Command static_study_command() {
       .summary = "Set the gate's deltas beside the times of pairs of kernels",
       .description =
           "From a folder's manifest.json, it pairs each wrong kernel with its mend, and the correct kernels "
-          "of an op "
-          "with each other. Without a GPU it gives the deltas alone. docs/kernel-gate.md has the method.",
+          "of an op with each other. Without a GPU it gives the deltas alone. docs/kernel-gate.md has the "
+          "method.",
       .parameters = {{"file", Type::file, "FILE",
                       "OLD and NEW files in turn, or a folder with a manifest.json", Occurs::at_least_once},
                      {"--out", Type::file, "DIR",

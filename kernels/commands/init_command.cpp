@@ -132,8 +132,7 @@ Command init_command() {
       .description =
           "Follows the host code to each launch, guesses the op, and writes FILE's stem, the kernel's name "
           "and .cu: a few comment lines for `kernel verify`. What it cannot work out is a `fill-in:` line. "
-          "It "
-          "never overwrites a file. docs/kernel-init.md has the rules.",
+          "It never overwrites a file. docs/kernel-init.md has the rules.",
       .parameters = {{"file", Type::file, "FILE", "A CUDA file with kernels and host code", Occurs::once},
                      {"--out", Type::file, "DIR", "The folder for the drafts (default: the current one)"},
                      {"--list", Type::flag, "", "Show the kernels and their launches, and write nothing"},

@@ -180,9 +180,9 @@ std::vector<Command> verify_commands() {
        .examples = {{"Judge one kernel", "grite kernel verify softmax.cu"},
                     {"A folder of them, with a header folder and a macro",
                      "grite kernel verify kernels -I include -D TILE=16"}},
-       .returns = "`verdict`, `backend`, `cases`, `seed`, `strategy`, `unchecked`; for several files, "
-                  "`results`. On exit 7, "
-                  "`error.details` has these and `fault`, `case`, `message`, `element`, `pattern`, `replay`",
+       .returns =
+           "`verdict`, `backend`, `cases`, `seed`, `strategy`, `unchecked`; for several files, `results`. On "
+           "exit 7, `error.details` has these and `fault`, `case`, `message`, `element`, `pattern`, `replay`",
        .handler = run_verify,
        .render = render_verdicts,
        .render_details = render_verdicts},

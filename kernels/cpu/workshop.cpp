@@ -26,8 +26,7 @@ constexpr std::string_view kEmptyHeaders =
     "assert.h cassert cmath math.h cuda.h cuda_bf16.h cuda_bf16.hpp cuda_fp16.h cuda_fp16.hpp cuda_fp8.h "
     "cuda_pipeline.h cuda_pipeline_primitives.h cuda_runtime.h cuda_runtime_api.h device_atomic_functions.h "
     "device_functions.h device_launch_parameters.h math_constants.h math_functions.h mma.h "
-    "vector_functions.h "
-    "vector_types.h cooperative_groups/memcpy_async.h";
+    "vector_functions.h vector_types.h cooperative_groups/memcpy_async.h";
 constexpr std::string_view kGroupHeaders =
     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h";
 /// Under cuda/std, these are the host's own.
@@ -40,9 +39,8 @@ constexpr std::string_view kStandardHeaders =
 // order.
 constexpr std::string_view kLanguageFlags = "-std=c++20 -w -fPIC -fno-exceptions -fno-rtti -U_FORTIFY_SOURCE";
 constexpr std::string_view kBuildFlags =
-    "-shared -nodefaultlibs -pipe -fvisibility=hidden -fsanitize=thread "
-    "-fstack-protector-strong -fno-strict-aliasing -fwrapv -fno-math-errno -fno-threadsafe-statics "
-    "-Wno-narrowing "
+    "-shared -nodefaultlibs -pipe -fvisibility=hidden -fsanitize=thread -fstack-protector-strong "
+    "-fno-strict-aliasing -fwrapv -fno-math-errno -fno-threadsafe-statics -Wno-narrowing "
     "-Wl,-z,norelro,-z,now,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=exit,--wrap=abort,"
     "--wrap=__stack_chk_fail,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam";
 constexpr std::string_view kGccFlags =

@@ -16,8 +16,7 @@ namespace {
 constexpr std::int64_t kGreatestDim = 1 << 24;
 constexpr std::string_view kOpHeaderHint =
     "header lines look like `// dim: N in [1, 300]`, `// input: scalar_t x[N][C]`, `// input: int label[N] "
-    "in "
-    "[0, C)` and `// output: float loss[N]`";
+    "in [0, C)` and `// output: float loss[N]`";
 
 [[noreturn]] void refuse_line(const std::string& cause) {
   throw Error(Exit::bad_input, cause);

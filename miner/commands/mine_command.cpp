@@ -152,8 +152,7 @@ Command mine_command() {
       .summary = "Find what went wrong between agents, and what it cost",
       .description =
           "Each finding cites the events that prove it. It reads this clone's log as last synced, or an "
-          "export. "
-          "docs/mining.md explains the modes, the metrics and the formats.",
+          "export. docs/mining.md explains the modes, the metrics and the formats.",
       .parameters = mine_parameters(),
       .examples = {{"Where last night's time went", "grite mine --since 12h"},
                    {"A timeline to explore in a browser", "grite mine --out report.html"},

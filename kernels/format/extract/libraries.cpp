@@ -59,8 +59,8 @@ constexpr std::string_view kSystemHeaders =
     "arpa/* netinet/* builtin_types.h cuda.h cuda_bf16.h cuda_bf16.hpp cuda_fp16.h cuda_fp16.hpp "
     "cuda_profiler_api.h cuda_runtime.h cuda_runtime_api.h cuda_gl_interop.h cudaTypedefs.h "
     "device_atomic_functions.h device_functions.h device_launch_parameters.h driver_functions.h "
-    "driver_types.h "
-    "library_types.h math_constants.h math_functions.h nvml.h nvrtc.h vector_functions.h vector_types.h";
+    "driver_types.h library_types.h math_constants.h math_functions.h nvml.h nvrtc.h vector_functions.h "
+    "vector_types.h";
 
 constexpr auto kStandardNames = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"limits", "numeric_limits"},
