@@ -14,7 +14,7 @@ constexpr std::array kDirectCommands =
 
 bool names_own_file(std::string_view word) {
   if (word.starts_with("--")) word.remove_prefix(word.find('=') + 1);
-  return word.starts_with("/dev/") || word.starts_with("/proc/");
+  return (word.starts_with("/dev/") && !word.starts_with("/dev/shm/")) || word.starts_with("/proc/");
 }
 
 }  // namespace
