@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 
 #include "grite/log/ancestry.h"
@@ -16,12 +17,23 @@
 namespace grite {
 namespace {
 
+/// A flock excludes other threads, but C++ does not know that it orders their memory. `handovers` tells it.
 class HeldFileLock final : public Lock {
  public:
-  explicit HeldFileLock(FileLock lock) : lock_(std::move(lock)) {}
+  HeldFileLock(FileLock lock, LockName name) : lock_(std::move(lock)), handovers_(handovers_of(name)) {
+    handovers_.fetch_add(1, std::memory_order_acquire);
+  }
+  ~HeldFileLock() override { handovers_.fetch_add(1, std::memory_order_release); }
 
  private:
+  static std::atomic<unsigned>& handovers_of(LockName name) {
+    static std::atomic<unsigned> of_store;
+    static std::atomic<unsigned> of_remote;
+    return name == LockName::store ? of_store : of_remote;
+  }
+
   FileLock lock_;
+  std::atomic<unsigned>& handovers_;
 };
 
 class GitStore final : public Store {
@@ -41,7 +53,7 @@ class GitStore final : public Store {
         throw damaged_store(fault.string() + " is missing or garbled");
     }
     const char* file = name == LockName::store ? "store.flock" : "remote.flock";
-    return std::make_unique<HeldFileLock>(FileLock::acquire(dir_ / file));
+    return std::make_unique<HeldFileLock>(FileLock::acquire(dir_ / file), name);
   }
 
   std::optional<CommitId> head() override { return read_head_ref(store_); }
