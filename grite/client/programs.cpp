@@ -12,10 +12,10 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <csignal>
 
 #include "grite/base/error.h"
 #include "grite/os/c_strings.h"
+#include "grite/os/child.h"
 
 namespace grite {
 namespace {
@@ -44,13 +44,6 @@ void keep_only(std::span<int> passed) {
   constexpr long kMostDescriptors = 65'536;
   const long end = std::min(::sysconf(_SC_OPEN_MAX), kMostDescriptors);
   for (int fd = first_free; fd < end; ++fd) ::close(fd);
-}
-
-void forget_signal_handling() {
-  for (int signal = 1; signal < NSIG; ++signal) ::signal(signal, SIG_DFL);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
 }  // namespace
@@ -90,7 +83,7 @@ void start_detached(const Program& program, const std::vector<std::string>& argv
     ::setsid();
     if (::fork() != 0) ::_exit(0);
     keep_only(descriptors);
-    forget_signal_handling();
+    reset_signals();
     if (::chdir("/") == 0) ::execv(program.path.c_str(), words.data());
     ::_exit(1);
   }

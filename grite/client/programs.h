@@ -60,7 +60,7 @@ void start_detached(const Program& program, const std::vector<std::string>& argv
                     std::span<const int> passed = {});
 
 /// Equal in two processes that have the same group, namespaces, sandbox flags, limits on memory and file
-/// size, and preloaded libraries: then one can stand in for the other.
+/// size, clock skew and preloaded libraries: then one can stand in for the other.
 std::string confinement(const Environment& env);
 
 }  // namespace grite

@@ -9,7 +9,6 @@
 #include "grite/client/programs.h"
 #include "grite/commands/refusal.h"
 #include "grite/commands/render.h"
-#include "grite/commands/secret_check.h"
 #include "grite/host/check_run.h"
 #include "grite/host/git.h"
 #include "grite/host/work_tree.h"
@@ -52,18 +51,6 @@ bool awaits_check(Context& context, const Subject& task) {
              entry->standing.in(Phase::submitted) == nullptr;
   });
   return awaits;
-}
-
-/// What becomes of the request as it is. A refusal is not logged.
-Outcome probe(Context& context, const Request& request) {
-  refuse_secrets(context, request);
-  Caller& caller = context.caller();
-  Caller prober = caller;
-  prober.probing = true;
-  Outcome outcome = context.engine().perform(prober, request);
-  caller.warnings = std::move(prober.warnings);
-  caller.request = prober.request;
-  return outcome;
 }
 
 std::string id_for_hint(Context& context, const Task& task) {
@@ -148,7 +135,7 @@ CheckedOutcome perform_checked(Context& context, const Subject& task, Request re
     return {context.perform(request)};
   context.need_own_process();
 
-  Outcome tried = probe(context, request);
+  Outcome tried = context.probe(request);
   if (tried.verdict == Verdict::accepted) return {std::move(tried)};
   if (std::get<Collision>(tried.events.back().payload).reason != Reason::unchecked)
     return {context.perform(request)};

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "grite/commands/claiming.h"
-#include "grite/commands/handover.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
 #include "grite/commands/table.h"
@@ -94,43 +93,6 @@ void render_released(const Json& data, Page& page) {
 }
 
 }  // namespace
-
-Json claim_task(Context& context, const std::optional<TaskId>& task) {
-  const Outcome outcome =
-      make_claim(context, ClaimRequest{task, context.args().all("--label"), claim_terms(context)});
-  const auto won = std::ranges::find_if(outcome.events, [](const Event& event) {
-    return event.as<Claim>() != nullptr && TaskId::parse(event.subject);
-  });
-  const Entry entry =
-      won != outcome.events.end() ? context.entry_after(outcome, won->subject) : outcome.entries.at(0);
-  const Json claimed = context.encoder().task(entry);
-  return {{"task", claimed}, {"claim", claimed.at("claim")}, {"handover", handover(context, entry)}};
-}
-
-void render_claimed(const Json& data, Page& page) {
-  const Json& task = data.at("task");
-  const Json& claim = data.at("claim");
-  const std::string id = page.short_id(task.at("id"));
-  page.line(task_text(page, task, {"Claimed", Style::good}));
-  if (claim.is_null()) return;
-  page.line({{"  " + claim_text(page, claim)}});
-  if (const std::string body = task.at("body"); !body.empty()) {
-    page.line();
-    page.paragraph(body, 2);
-    page.line();
-  }
-  render_handover(data.at("handover"), page);
-  if (const std::int64_t comments = task.at("comment_count"); comments > 0) {
-    page.hint(fmt::format("it has {}: `grite task show {}`", counted(comments, "comment"), id));
-  }
-  if (claim.at("scope") == "provisional")
-    page.hint("another clone may hold it too; `grite sync` settles that");
-  page.hint(fmt::format("when done, `grite close {0}`; to give it back, `grite release {0}`", id));
-}
-
-Held held_claim(Context& context, const TaskId& task) {
-  return {subject_of(task), context.args().get("--claim")};
-}
 
 std::vector<Command> claim_commands() {
   return {

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <limits>
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
+#include "grite/commands/handover.h"
+#include "grite/commands/render.h"
 #include "grite/commands/secret_check.h"
 #include "grite/host/git.h"
 #include "grite/presence/applicant.h"
@@ -87,6 +91,43 @@ Outcome make_claim(Context& context, Request request) {
     throw Error(Exit::bad_input, fmt::format("process {} ended during the wait", process->pid),
                 "nothing was claimed; give --pid a process that runs");
   });
+}
+
+Json claim_task(Context& context, const std::optional<TaskId>& task) {
+  const Outcome outcome =
+      make_claim(context, ClaimRequest{task, context.args().all("--label"), claim_terms(context)});
+  const auto won = std::ranges::find_if(outcome.events, [](const Event& event) {
+    return event.as<Claim>() != nullptr && TaskId::parse(event.subject);
+  });
+  const Entry entry =
+      won != outcome.events.end() ? context.entry_after(outcome, won->subject) : outcome.entries.at(0);
+  const Json claimed = context.encoder().task(entry);
+  return {{"task", claimed}, {"claim", claimed.at("claim")}, {"handover", handover(context, entry)}};
+}
+
+void render_claimed(const Json& data, Page& page) {
+  const Json& task = data.at("task");
+  const Json& claim = data.at("claim");
+  const std::string id = page.short_id(task.at("id"));
+  page.line(task_text(page, task, {"Claimed", Style::good}));
+  if (claim.is_null()) return;
+  page.line({{"  " + claim_text(page, claim)}});
+  if (const std::string body = task.at("body"); !body.empty()) {
+    page.line();
+    page.paragraph(body, 2);
+    page.line();
+  }
+  render_handover(data.at("handover"), page);
+  if (const std::int64_t comments = task.at("comment_count"); comments > 0) {
+    page.hint(fmt::format("it has {}: `grite task show {}`", counted(comments, "comment"), id));
+  }
+  if (claim.at("scope") == "provisional")
+    page.hint("another clone may hold it too; `grite sync` settles that");
+  page.hint(fmt::format("when done, `grite close {0}`; to give it back, `grite release {0}`", id));
+}
+
+Held held_claim(Context& context, const TaskId& task) {
+  return {subject_of(task), context.args().get("--claim")};
 }
 
 }  // namespace grite

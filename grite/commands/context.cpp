@@ -92,6 +92,16 @@ Outcome Context::perform(const Request& request) {
   throw Error(error.value());
 }
 
+Outcome Context::probe(const Request& request) {
+  refuse_secrets(*this, request);
+  Caller prober = caller();
+  prober.probing = true;
+  Outcome outcome = engine().perform(prober, request);
+  prober.probing = false;
+  caller_ = std::move(prober);
+  return outcome;
+}
+
 Entry Context::entry_after(const Outcome& outcome, const Subject& subject) {
   const auto found = std::ranges::find(outcome.entries, subject, &Entry::subject);
   if (found != outcome.entries.end()) return *found;

@@ -55,6 +55,8 @@ class Context {
 
   /// The outcome of a request that was accepted. Any other verdict throws.
   Outcome perform(const Request& request);
+  /// The outcome, whatever its verdict. A refusal is not logged.
+  Outcome probe(const Request& request);
   /// `subject` as `outcome` left it.
   Entry entry_after(const Outcome& outcome, const Subject& subject);
   /// For this clone at this moment.

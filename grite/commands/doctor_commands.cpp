@@ -95,9 +95,8 @@ Reply rebuild_view(Context& context) {
   context.need_own_process();
   try {
     context.engine().rebuild();
-  } catch (const Error& error) {
+  } catch (const DamagedStore&) {
     // A store that was restored from a copy lacks what the view and the remote have seen since.
-    if (error.hint() != kHowToRepair) throw;
     const RepairReport repaired = repair_store(context);
     for (const std::string& step : repaired.repairs) context.warn(step);
     for (const std::string& loss : repaired.lost) context.warn("lost: " + loss);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "grite/commands/claiming.h"
 #include "grite/commands/render.h"
 #include "grite/host/git.h"
 #include "grite/host/merges.h"
@@ -99,8 +100,7 @@ std::optional<std::string> merged_as(Context& context, const Entry& entry, const
 }
 
 std::vector<Entry> submitted_tasks(Context& context) {
-  if (context.engine().joined() && context.caller().remote && !context.caller().offline)
-    context.engine().fetch(context.caller());
+  if (site_of(context).is_shared(context.caller())) context.engine().fetch(context.caller());
   std::vector<Entry> submitted;
   context.engine().read([&](const View& view) {
     submitted.clear();

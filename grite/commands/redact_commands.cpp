@@ -1,5 +1,3 @@
-#include "grite/commands/redact_commands.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "grite/commands/context.h"
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
+#include "grite/commands/table.h"
 #include "grite/event/redaction.h"
 #include "grite/event/texts.h"
 

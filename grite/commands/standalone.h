@@ -22,10 +22,11 @@ int run_in_this_process(std::vector<std::string> argv, Clones& clones, std::opti
 /// errors of all others.
 int run_extension(int argc, char** argv, const std::vector<Area>& own);
 
-// Given as its only argument, each makes an extension print its part of the help: see help.h.
+// Given as its only argument, each makes an extension print its part of the help: see help.h and manual.h.
 constexpr std::string_view kOverviewQuestion = "--print-overview";
 constexpr std::string_view kIndexQuestion = "--print-index";
 constexpr std::string_view kSectionsQuestion = "--print-sections";
+constexpr std::string_view kManualQuestion = "--print-manual";
 
 /// The answers of the other extensions that are installed, one after another.
 std::string ask_extensions(std::string_view question);

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "grite/client/programs.h"
-#include "grite/commands/redact_commands.h"
 
 namespace grite {
 namespace {
@@ -63,8 +62,8 @@ std::vector<Area>& growing_table() {
       area_of("Agents", {prime_commands, agent_commands, watch_commands}),
       area_of("Tasks", {task_create_commands, task_query_commands, task_edit_commands, task_tree_commands,
                         attempt_commands}),
-      area_of("The log", {init_commands, clone_commands, log_commands, redact_commands, transfer_commands,
-                          export_commands}),
+      area_of("The log", {init_commands, status_commands, sync_commands, log_commands, redact_commands,
+                          import_commands, export_commands}),
       area_of("Upkeep", {daemon_commands, doctor_commands, help_commands}),
   };
   return table;

@@ -11,22 +11,22 @@ namespace grite {
 namespace {
 
 /// Tells of the tasks that say nearly the same as the new one, and returns them.
-Json warn_of_twins(Context& context, const Entry& made) {
+Json warn_of_similar(Context& context, const Entry& made) {
   constexpr int kAlikePercent = 80;
-  constexpr std::size_t kMostTwins = 3;
+  constexpr std::size_t kMostSimilar = 3;
   const Encoder encoder = context.encoder();
-  Json twins = Json::array();
+  Json similar = Json::array();
   context.engine().read([&](const View& view) {
-    twins.clear();
-    for (const Entry& twin : view.titled_like(made.task.title, kAlikePercent)) {
-      if (twin.subject == made.subject || twins.size() == kMostTwins) continue;
-      twins.push_back(encoder.task_summary(twin));
+    similar.clear();
+    for (const Entry& other : view.titled_like(made.task.title, kAlikePercent)) {
+      if (other.subject == made.subject || similar.size() == kMostSimilar) continue;
+      similar.push_back(encoder.task_summary(other));
       context.warn(fmt::format("this may be a duplicate of {} \"{}\", which is {}",
-                               short_id(view, twin.subject), twin.task.title,
-                               twins.back().at("status").get<std::string>()));
+                               short_id(view, other.subject), other.task.title,
+                               similar.back().at("status").get<std::string>()));
     }
   });
-  return twins;
+  return similar;
 }
 
 Reply create_task(Context& context) {
@@ -42,7 +42,7 @@ Reply create_task(Context& context) {
       context.perform(CreateRequest{context.world().random_id<TaskId>(), std::move(create)});
   // A retry is answered with the task that the first try made, whose id is another.
   const Entry made = context.entry_after(outcome, outcome.events.at(0).subject);
-  return {.data = {{"task", context.encoder().task(made)}, {"similar", warn_of_twins(context, made)}}};
+  return {.data = {{"task", context.encoder().task(made)}, {"similar", warn_of_similar(context, made)}}};
 }
 
 void render_created(const Json& data, Page& page) {

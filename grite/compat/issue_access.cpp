@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "grite/base/text.h"
 #include "grite/commands/claiming.h"
 #include "grite/commands/log_head.h"
 #include "grite/os/file_lock.h"
@@ -13,8 +14,7 @@ namespace grite {
 namespace {
 
 TaskFilter::Which state_selected(const Arguments& args) {
-  std::string state = args.text("--state").value_or("all");
-  for (char& c : state) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string state = ascii_lower(args.text("--state").value_or("all"));
   if (state == "open") return TaskFilter::Which::open;
   if (state == "closed") return TaskFilter::Which::closed;
   if (state == "all") return TaskFilter::Which::all;
@@ -49,7 +49,7 @@ TaskId issue_to_change(Context& context) {
   const TaskId task = context.task();
   const bool locks = context.args().has("--lock");
   Caller& caller = context.caller();
-  if (locks && caller.remote && !caller.offline && context.engine().joined()) context.engine().fetch(caller);
+  if (locks && site_of(context).is_shared(caller)) context.engine().fetch(caller);
 
   const Entry entry = current_entry(context, subject_of(task));
   const Turn* claim = entry.standing.in(Phase::claimed);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grite/base/text.h"
 #include "grite/commands/checking.h"
 #include "grite/commands/issue_json.h"
 #include "grite/commands/page.h"
@@ -106,8 +107,7 @@ Reply add_url(Context& context) {
 
 Reply add_attachment(Context& context) {
   const Arguments& args = context.args();
-  std::string hash = args.get("--sha256");
-  for (char& c : hash) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string hash = ascii_lower(args.get("--sha256"));
   if (std::array<std::uint8_t, 32> bytes{}; !from_hex(hash, bytes))
     throw Error(Exit::bad_input, "--sha256 is not 64 hex digits", "`sha256sum FILE` prints them");
   return attach(context, kAttachmentLink,

@@ -4,7 +4,6 @@
 
 #include "grite/commands/claiming.h"
 #include "grite/commands/reply.h"
-#include "grite/commands/secret_check.h"
 #include "grite/compat/area.h"
 #include "grite/compat/issue_access.h"
 #include "grite/compat/resource.h"
@@ -73,12 +72,7 @@ ClaimTerms lock_terms(Context& context) {
 
 /// Nothing if the rules refuse it, which is then not logged.
 std::optional<Outcome> try_quietly(Context& context, const Request& request) {
-  refuse_secrets(context, request);
-  Caller probe = context.caller();
-  probe.probing = true;
-  Outcome outcome = context.engine().perform(probe, request);
-  probe.probing = false;
-  context.caller() = std::move(probe);
+  Outcome outcome = context.probe(request);
   if (outcome.verdict != Verdict::accepted) return std::nullopt;
   return outcome;
 }

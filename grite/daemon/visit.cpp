@@ -2,19 +2,18 @@
 
 #include "grite/base/error.h"
 #include "grite/engine/job.h"
-#include "grite/event/hash.h"
 #include "grite/os/git_environment.h"
 #include "grite/remote/git_transport.h"
 
 namespace grite {
 namespace {
 
-/// Each write of a command has an id that is derived from the one before, and not each leaves an event.
+/// Not each write leaves an event, so an id without any does not end the search.
 constexpr int kMostWritesOfACommand = 4;
 
 std::vector<Event> claims_won(const View& view, RequestId request) {
   std::vector<Event> claims;
-  for (int write = 0; write < kMostWritesOfACommand; ++write, request = hash_of<RequestId>(request.hex())) {
+  for (int write = 0; write < kMostWritesOfACommand; ++write, request = next_request(request)) {
     for (Event& event : view.events_of(request)) {
       if (event.as<Claim>() != nullptr && !event.confirms && still_stands(view, event))
         claims.push_back(std::move(event));

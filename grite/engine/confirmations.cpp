@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "grite/engine/job.h"
 #include "grite/engine/notices.h"
+#include "grite/engine/signing.h"
 #include "grite/remote/refs.h"
+#include "grite/state/decide.h"
 #include "grite/state/path_holds.h"
 
 namespace grite {
@@ -36,10 +37,12 @@ struct ConfirmationRound {
   }
 };
 
-void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry, ConfirmationRound& round) {
+void plan_confirmation(Exchange& exchange, Ledger::Writer& writer, const Subject& subject,
+                       ConfirmationRound& round) {
+  const Entry entry = writer.view().entry(subject).value();
   const Timestamp now = exchange.ledger().world().now();
   const auto sign_one = [&](Draft draft, const Signer& signer, Via via) {
-    return std::move(sign_all(view, {std::move(draft)}, {signer, now, via}).front());
+    return std::move(sign_all(writer, {std::move(draft)}, {signer, now, via}).front());
   };
   for (const Loss& loss : entry.standing.losses) {
     if (const auto signer = exchange.keyring().find(loss.actor)) {
@@ -49,7 +52,7 @@ void plan_confirmation(Exchange& exchange, const View& view, const Entry& entry,
   const auto signer =
       entry.standing.provisional ? exchange.keyring().find(entry.standing.provisional->actor) : nullptr;
   if (!signer) return;
-  Decision decision = confirm(view, entry, now);
+  Decision decision = confirm(writer.view(), entry, now);
   if (decision.verdict == Verdict::accepted) {
     if (!round.admit(entry)) return;
     round.parcels[gate_ref(entry)].push_back(
@@ -82,10 +85,12 @@ void confirm_all(Exchange& exchange) {
     std::int64_t carried = 0;
     exchange.ledger().write([&](Ledger::Writer& writer) {
       round = {};
+      std::vector<Subject> unsettled;
       writer.view().each_unsettled([&](const Entry& entry) {
-        plan_confirmation(exchange, writer.view(), entry, round);
+        unsettled.push_back(entry.subject);
         return true;
       });
+      for (const Subject& subject : unsettled) plan_confirmation(exchange, writer, subject, round);
       post_notices(writer.store(), round.collisions);
       writer.add(round.collisions);
       if (round.parcels.empty()) return;

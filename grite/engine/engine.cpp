@@ -10,7 +10,7 @@
 #include "grite/engine/gate_round.h"
 #include "grite/engine/local_round.h"
 #include "grite/engine/notices.h"
-#include "grite/event/hash.h"
+#include "grite/engine/signing.h"
 
 namespace grite {
 namespace {
@@ -188,7 +188,7 @@ Outcome Engine::perform(Caller& caller, const Request& request) {
   } else {
     parts_->serve(job);
   }
-  caller.request = hash_of<RequestId>(caller.request.hex());
+  caller.request = next_request(caller.request);
   Outcome outcome = job.take();
   if (!outcome.events.empty() && outcome.events.front().via == Via::gate) return outcome;
   parts_->push_now(caller, outcome.verdict == Verdict::accepted && !outcome.events.empty() && caller.remote);
@@ -199,8 +199,7 @@ void Engine::import(Caller& caller, const std::function<ImportPlan(const View&)>
   parts_->ledger.write([&](Ledger::Writer& writer) {
     ImportPlan plan = planner(writer.view());
     writer.add(std::move(plan.imported));
-    writer.add(
-        sign_all(writer.view(), std::move(plan.edits), {*caller.signer, parts_->ledger.world().now()}));
+    writer.add(sign_all(writer, std::move(plan.edits), {*caller.signer, parts_->ledger.world().now()}));
   });
   parts_->push_now(caller, caller.remote != nullptr);
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "grite/engine/job.h"
+#include "grite/engine/signing.h"
 #include "grite/event/hash.h"
 #include "grite/log/message.h"
 #include "grite/remote/mirror.h"
@@ -131,7 +132,7 @@ void Exchange::release_untold(Ledger::Writer& writer, const CommitId& commit) {
     if (event.as<Claim>() == nullptr || event.confirms || !still_stands(writer.view(), event)) continue;
     const auto signer = keyring_.find(event.actor);
     if (!signer) continue;
-    writer.add(sign_all(writer.view(), {{event.subject, Release{event.id, ReleaseCause::untold}}},
+    writer.add(sign_all(writer, {{event.subject, Release{event.id, ReleaseCause::untold}}},
                         {*signer, ledger_.world().now()}));
   }
 }

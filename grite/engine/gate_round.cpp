@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "grite/engine/confirmations.h"
+#include "grite/engine/signing.h"
 #include "grite/remote/refs.h"
 #include "grite/state/fold.h"
 #include "grite/state/overlay.h"
@@ -89,7 +90,7 @@ class GateRound {
     Decision decision = decide(writer.view(), again, circumstances_of(job));
     if (decision.verdict != Verdict::refused) return;
     std::get<Collision>(decision.drafts.front().payload).picked = true;
-    writer.add(sign_all(writer.view(), std::move(decision.drafts), {*job.caller.signer, now_}));
+    writer.add(sign_all(writer, std::move(decision.drafts), {*job.caller.signer, now_}));
   }
 
   /// Whether a refusal rests on events of this round, which their gate may yet refuse.
@@ -109,9 +110,10 @@ class GateRound {
       decision = decide(overlay, job.request, circumstances_of(job));
       const bool accepted = decision.verdict == Verdict::accepted;
       if (!accepted && (!exchange_.fresh() || rests_on(overlay, decision))) return {};
-      events = sign_all(overlay, std::move(decision.drafts),
+      events = sign_all(writer, overlay, std::move(decision.drafts),
                         {*caller.signer, now_, accepted ? Via::gate : Via::lane, caller.request});
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (error.exit() == Exit::environment) throw;
       return {.error = std::current_exception()};
     }
     if (decision.verdict != Verdict::accepted) {
@@ -121,7 +123,7 @@ class GateRound {
 
     std::string gate;
     for (const Event& event : events) {
-      Entry entry = overlay.entry(event.subject).value_or(Entry{event.subject});
+      Entry entry = overlay.entry_or_empty(event.subject);
       assert(gate.empty() || gate == gate_ref(entry));
       gate = gate_ref(entry);
       [[maybe_unused]] const bool follows_all = extend(entry, event);
@@ -153,7 +155,7 @@ class GateRound {
   /// A claim that landed can have lost by now, if the fetch that found it also found another actor's.
   static bool overtaken(const State& state, const Event& event) {
     if (still_stands(state, event)) return false;
-    const Standing standing = state.entry(event.subject).value_or(Entry{}).standing;
+    const Standing standing = state.entry_or_empty(event.subject).standing;
     return !standing.gated || standing.gated->actor.id != event.actor.id ||
            standing.gated->phase == Phase::claimed;
   }

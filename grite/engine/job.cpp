@@ -1,7 +1,6 @@
 #include "grite/engine/job.h"
 
-#include <algorithm>
-#include <map>
+#include "grite/event/hash.h"
 
 namespace grite {
 
@@ -10,35 +9,20 @@ Outcome Job::take() {
   return std::move(outcome.value());
 }
 
-std::vector<Event> sign_all(const State& state, std::vector<Draft> drafts, const Stamp& stamp) {
-  std::map<Subject, EventId> newest;
-  std::vector<Event> events;
-  for (Draft& draft : drafts) {
-    if (const auto signed_here = newest.find(draft.subject); signed_here != newest.end()) {
-      draft.after = {signed_here->second};
-    } else if (const auto entry = state.entry(draft.subject)) {
-      draft.after = entry->heads;
-    }
-    draft.ts = stamp.now;
-    draft.via = stamp.via;
-    draft.request = stamp.request;
-    events.push_back(sign(std::move(draft), stamp.signer));
-    newest[events.back().subject] = events.back().id;
-  }
-  return events;
+RequestId next_request(const RequestId& request) {
+  return hash_of<RequestId>(request.hex());
 }
 
 Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events,
                    const std::vector<Subject>& subjects) {
   Outcome outcome = {verdict, std::move(events)};
-  for (const Subject& subject : subjects)
-    outcome.entries.push_back(state.entry(subject).value_or(Entry{subject}));
+  for (const Subject& subject : subjects) outcome.entries.push_back(state.entry_or_empty(subject));
   return outcome;
 }
 
 bool still_stands(const State& state, const Event& event) {
   if (event.as<Claim>() == nullptr) return true;
-  const Standing standing = state.entry(event.subject).value_or(Entry{}).standing;
+  const Standing standing = state.entry_or_empty(event.subject).standing;
   const std::optional<Turn>& layer = event.via == Via::lane ? standing.provisional : standing.gated;
   return layer && layer->named_by(event.id);
 }

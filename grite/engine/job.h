@@ -24,16 +24,8 @@ struct Job {
   Outcome take();
 };
 
-/// How events are signed.
-struct Stamp {
-  const Signer& signer;
-  Timestamp now;
-  Via via = Via::lane;
-  std::optional<RequestId> request;
-};
-
-/// Signs each draft after the newest events of its subject, the earlier drafts included.
-std::vector<Event> sign_all(const State& state, std::vector<Draft> drafts, const Stamp& stamp);
+/// The id of a caller's write after the one with this id.
+RequestId next_request(const RequestId& request);
 
 Outcome outcome_of(const State& state, Verdict verdict, std::vector<Event> events,
                    const std::vector<Subject>& subjects);

@@ -21,6 +21,17 @@ constexpr std::size_t kCommitBytes = std::size_t{2} << 20;
 constexpr std::size_t kLargeBatch = 1000;
 constexpr std::size_t kIdleReaders = 8;
 
+class RaisedFlag {
+ public:
+  explicit RaisedFlag(std::atomic<bool>& flag) : flag_(flag) { flag_ = true; }
+  RaisedFlag(const RaisedFlag&) = delete;
+  RaisedFlag& operator=(const RaisedFlag&) = delete;
+  ~RaisedFlag() { flag_ = false; }
+
+ private:
+  std::atomic<bool>& flag_;
+};
+
 Error beyond_repair(const DamagedView& damage) {
   return {Exit::environment, fmt::format("the view is damaged even when built afresh: {}", damage.what()),
           "check the disk, then run `grite doctor`"};
@@ -36,7 +47,7 @@ void check_reaches_tips(Store& store, const std::optional<CommitId>& head) {
   }
   if (head) commits.push_back(*head);
   for (const CommitId& tip : store.independent(commits)) {
-    if (tip != head) throw damaged_store("the log has lost commit " + tip.hex() + ", which the remote had");
+    if (tip != head) throw DamagedStore("the log has lost commit " + tip.hex() + ", which the remote had");
   }
 }
 
@@ -45,7 +56,7 @@ void check_not_ahead(Store& store, const std::optional<CommitId>& reflected,
                      const std::optional<CommitId>& head) {
   if (!reflected) return check_reaches_tips(store, head);
   if (reflected != head && !(head && store.reaches(*head, *reflected)))
-    throw damaged_store("the log no longer reaches commit " + reflected->hex() + ", which the view reflects");
+    throw DamagedStore("the log no longer reaches commit " + reflected->hex() + ", which the view reflects");
 }
 
 /// Returns whether it was built from nothing.
@@ -147,9 +158,7 @@ void Ledger::catch_up() {
 void Ledger::write_locked(const std::function<void(Writer&)>& work) {
   catch_up();
   Writer writer(store_, *writer_, world_);
-  writing_ = true;
-  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> done(
-      &writing_, [](auto* flag) { *flag = false; });
+  const RaisedFlag writing(writing_);
   work(writer);
   writer.flush();
   // The cache is sized for one large batch. Kept, it would grow with the log in a daemon.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grite/engine/signing.h"
 #include "grite/event/hash.h"
 #include "grite/remote/knowledge.h"
 #include "grite/remote/refs.h"
@@ -11,8 +12,7 @@ namespace {
 
 bool in_flight(const State& state, const std::vector<Pending>& pending, const Subject& subject) {
   return std::ranges::any_of(pending, [&](const Pending& one) {
-    if (one.update.ref == kPathGate)
-      return gate_ref(state.entry(subject).value_or(Entry{subject})) == kPathGate;
+    if (one.update.ref == kPathGate) return gate_ref(state.entry_or_empty(subject)) == kPathGate;
     return std::ranges::count(one.subjects, hash_of<TaskId>(subject)) > 0;
   });
 }
@@ -47,9 +47,9 @@ LocalAnswer answer_locally(Ledger::Writer& writer, const Job& job, const std::ve
     const auto flying = [&](const Subject& subject) { return in_flight(writer.view(), pending, subject); };
     if (!job.holds_remote && changes_standing(job.request) && std::ranges::any_of(decision.subjects, flying))
       return {};
-    events =
-        sign_all(writer.view(), std::move(decision.drafts), {*caller.signer, now, Via::lane, caller.request});
-  } catch (const Error&) {
+    events = sign_all(writer, std::move(decision.drafts), {*caller.signer, now, Via::lane, caller.request});
+  } catch (const Error& error) {
+    if (error.exit() == Exit::environment) throw;
     return {.error = std::current_exception()};
   }
   note_forced_releases(writer, events);

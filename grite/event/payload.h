@@ -247,7 +247,7 @@ struct Redact {
   EventId event;
 };
 
-/// A kind or a format version that this release does not know. It is kept and has no effect.
+/// A kind or a format version that this release does not know, or a `merge`. It is kept and has no effect.
 struct Unknown {
   std::string kind;
 };

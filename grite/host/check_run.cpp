@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <climits>
 #include <csignal>
 
@@ -89,12 +88,10 @@ class RunningCheck {
 
  private:
   static Child start(const ProcessSpec& spec, Fd& reader) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
-    reader.reset(ends[0]);
-    const Fd writer(ends[1]);
+    Pipe pipe = open_pipe();
+    reader = std::move(pipe.reader);
     ::fcntl(reader.get(), F_SETFL, O_NONBLOCK);
-    return {spec, {open_file("/dev/null", O_RDONLY).get(), writer.get(), writer.get()}};
+    return {spec, {open_file("/dev/null", O_RDONLY).get(), pipe.writer.get(), pipe.writer.get()}};
   }
 
   /// One read of the pipe's whole capacity, so that a check that never stops printing cannot hold us.

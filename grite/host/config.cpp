@@ -1,7 +1,6 @@
 #include "grite/host/config.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "grite/base/text.h"
 #include "grite/host/git.h"
@@ -9,18 +8,13 @@
 namespace grite {
 namespace {
 
-constexpr std::string_view kProjectFile = ".griteconfig";
 constexpr std::string_view kFileOrigin = "file:";
 constexpr Duration kConfigTimeout{30'000};
 
+/// Only what lies between the first dot and the last keeps its letter case.
 std::string canonical_key(std::string_view key) {
-  std::string result(key);
-  const std::size_t first_dot = key.find('.');
-  const std::size_t last_dot = key.rfind('.');
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    if (i < first_dot || i > last_dot)
-      result[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(key[i])));
-  }
+  std::string result = ascii_lower(key);
+  for (std::size_t i = key.find('.'); i < key.rfind('.'); ++i) result[i] = key[i];
   return result;
 }
 

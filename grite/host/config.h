@@ -12,6 +12,8 @@
 
 namespace grite {
 
+constexpr std::string_view kProjectFile = ".griteconfig";
+
 /// One line of git's configuration. In the key, the section and the last part are in lower case.
 struct ConfigEntry {
   std::string key;

@@ -8,25 +8,10 @@
 namespace grite {
 namespace {
 
-constexpr std::string_view kSymbolicMark = "ref: ";
 constexpr std::string_view kBranchPrefix = "refs/heads/";
-
-std::optional<std::string> git_line(const Repository& repository, const Environment& env,
-                                    std::vector<std::string> args) {
-  const ProcessResult result = git(repository, env, std::move(args));
-  if (!result.ok()) return std::nullopt;
-  return std::string(trim(result.out));
-}
 
 std::string read_ref_file(const std::filesystem::path& path) {
   return std::string(trim(read_file_if_exists(path).value_or("")));
-}
-
-bool is_object_id(std::string_view text) {
-  constexpr std::size_t kSha1Digits = 40;
-  constexpr std::size_t kSha256Digits = 64;
-  return (text.size() == kSha1Digits || text.size() == kSha256Digits) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 }  // namespace
@@ -48,11 +33,25 @@ ProcessResult git(const Repository& repository, const Environment& env, std::vec
   return unless_killed(run_process(git_spec(repository, env, std::move(args))));
 }
 
+std::optional<std::string> git_line(const Repository& repository, const Environment& env,
+                                    std::vector<std::string> args) {
+  const ProcessResult result = git(repository, env, std::move(args));
+  if (!result.ok()) return std::nullopt;
+  return std::string(trim(result.out));
+}
+
 ProcessResult unless_killed(ProcessResult result) {
   // 128 and 129 are git's own, for a fatal error and for wrong usage.
   if (result.status <= 129 || result.timed_out) return result;
   throw Error(Exit::environment, "git was ended by signal " + std::to_string(result.status - 128),
               "try again");
+}
+
+bool is_object_id(std::string_view text) {
+  constexpr std::size_t kSha1Digits = 40;
+  constexpr std::size_t kSha256Digits = 64;
+  return (text.size() == kSha1Digits || text.size() == kSha256Digits) &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 std::optional<std::string> current_branch(const Repository& repository, const Environment& env) {

@@ -1,7 +1,6 @@
 #include "grite/host/log_location.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "grite/base/text.h"
@@ -22,12 +21,12 @@ void depend_on_packed_refs(const Repository& repository, Config& config) {
 }
 
 void depend_on_loose_ref(const Repository& repository, const std::string& ref, Config& config) {
-  constexpr std::string_view kMark = "ref: ";
   const std::filesystem::path file = repository.common_dir / ref;
   depend_on(file, config);
   if (!ref.ends_with("HEAD")) return;
   const std::string text = read_file_if_exists(file).value_or("");
-  if (text.starts_with(kMark)) depend_on(repository.common_dir / trim(text).substr(kMark.size()), config);
+  if (text.starts_with(kSymbolicMark))
+    depend_on(repository.common_dir / trim(text).substr(kSymbolicMark.size()), config);
 }
 
 /// The next object in the output of `git cat-file --batch=%(objectsize)`. Nothing for a missing one.
@@ -57,7 +56,7 @@ CommittedFile first_committed_file(const Repository& repository, const Environme
     spec.env.set("GIT_ALLOW_PROTOCOL", "none");
   }
   for (const std::string& ref : refs)
-    spec.input.append(ref).append("\n").append(ref).append(":.griteconfig\n");
+    spec.input.append(ref).append("\n").append(ref).append(":").append(kProjectFile).append("\n");
   const ProcessResult result = unless_killed(run_process(spec));
   std::string_view output = result.out;
   for (const std::string& ref : refs) {
@@ -66,11 +65,6 @@ CommittedFile first_committed_file(const Repository& repository, const Environme
     if (exists) return {ref, std::string(text.value_or(""))};
   }
   return {};
-}
-
-bool has_grite_section(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text.find("[grite") != std::string::npos;
 }
 
 }  // namespace
@@ -86,8 +80,8 @@ void inherit_committed_settings(const Repository& repository, const Environment&
   depend_on_loose_ref(repository, "HEAD", config);
 
   const CommittedFile committed = first_committed_file(repository, env, refs);
-  if (!has_grite_section(committed.text)) return;
-  if (read_file_if_exists(repository.root() / ".griteconfig") == committed.text) return;
+  if (ascii_lower(committed.text).find("[grite") == std::string::npos) return;
+  if (read_file_if_exists(repository.root() / kProjectFile) == committed.text) return;
   try {
     std::vector<ConfigEntry> entries = read_committed_config(repository, env, committed.ref);
     std::erase_if(entries, [](const ConfigEntry& entry) { return !entry.key.starts_with("grite."); });

@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::string_view kTaskTrailer = "Grite-Task:";
 
-bool is_full_id(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 /// The names after the trailer's key, with commas or spaces between.
 std::vector<std::string_view> tasks_named_in(std::string_view line) {
   line = trim(line);
@@ -55,19 +50,18 @@ std::vector<TaskTrailer> task_trailers(const Repository& repository, const Envir
 
 bool has_commit(const Repository& repository, const Environment& env, const std::string& tip,
                 const std::string& commit) {
-  return is_full_id(tip) && is_full_id(commit) &&
+  return is_object_id(tip) && is_object_id(commit) &&
          git(repository, env, {"merge-base", "--is-ancestor", commit, tip}).status == 0;
 }
 
 std::optional<std::string> commit_named(const Repository& repository, const Environment& env,
                                         const std::string& name) {
-  const ProcessResult found =
-      git(repository, env, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
-  return found.status == 0 ? std::optional(std::string(trim(found.out))) : std::nullopt;
+  return git_line(repository, env,
+                  {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
 }
 
 bool is_shallow(const Repository& repository, const Environment& env) {
-  return trim(git(repository, env, {"rev-parse", "--is-shallow-repository"}).out) == "true";
+  return git_line(repository, env, {"rev-parse", "--is-shallow-repository"}) == "true";
 }
 
 }  // namespace grite

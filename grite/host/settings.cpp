@@ -166,9 +166,9 @@ Settings Settings::load(const Repository& repository, const Environment& env) {
       hosts_a_log(repository, env, values->ref_prefix, config)) {
     values->remote = own_remote(repository, config);
   }
-  values->timeout = read_duration(values->config, "grite.timeout").value_or(kDefaultRemoteTimeout);
-  values->ttl = read_duration(values->config, "grite.ttl");
-  values->sync_always = read_sync_always(values->config, env);
+  values->timeout = read_duration(config, "grite.timeout").value_or(kDefaultRemoteTimeout);
+  values->ttl = read_duration(config, "grite.ttl");
+  values->sync_always = read_sync_always(config, env);
   Settings settings;
   settings.values_ = std::move(values);
   return settings;

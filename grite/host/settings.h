@@ -48,7 +48,8 @@ class Settings {
   /// All of git config, in git's order.
   const std::vector<ConfigEntry>& git_config() const;
 
-  /// `grite.remote`, else `origin`, else the only remote. Nothing if there is none, or it is turned off.
+  /// `grite.remote`, else `origin`, else the only remote; with no remote at all, the repository itself if it
+  /// hosts a log. Nothing if there is none, or it is turned off.
   const std::optional<RemoteChoice>& remote() const;
   /// `grite.remote` is `none`.
   bool standalone() const;

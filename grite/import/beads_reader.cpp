@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <span>
 
@@ -13,7 +12,8 @@
 namespace grite {
 namespace {
 
-/// Passages are read so many at a time, so that a large file with an early fault is refused quickly.
+/// Passages are read so many at a time, so that a large file with an early fault is refused quickly, and a
+/// file of short lines takes no memory for each.
 constexpr std::size_t kReadBatch = 2048;
 
 struct Reading {
@@ -50,26 +50,25 @@ void read_batch(std::span<const Passage> passages, std::vector<Record>& records,
 }
 
 std::vector<Record> read_beads(std::string_view text, Remarks& remarks) {
-  for (const Passage& line : filled_lines(text)) {
-    if (!is_conflict_marker(line)) continue;
-    remarks.refuse(
-        line.line, "the file has the markers of an unresolved merge conflict",
-        "resolve it; if you delete only the marker lines, the newer version of each task is imported");
-  }
-  const std::vector<Passage> passages = json_passages(text);
+  refuse_conflict_markers(
+      text, remarks,
+      "resolve it; if you delete only the marker lines, the newer version of each task is imported");
   std::vector<Record> records;
-  for (std::span rest = passages; !rest.empty();) {
-    const auto batch = rest.first(std::min(rest.size(), kReadBatch));
+  std::vector<Passage> batch;
+  each_json_passage(text, [&](const Passage& passage) {
+    batch.push_back(passage);
+    if (batch.size() < kReadBatch) return;
     read_batch(batch, records, remarks);
-    rest = rest.subspan(batch.size());
-  }
+    batch.clear();
+  });
+  read_batch(batch, records, remarks);
   return records;
 }
 
 bool looks_like_beads(std::string_view text) {
-  const std::vector<Passage> lines = filled_lines(text);
-  return lines.empty() || lines.front().text.starts_with('[') ||
-         std::ranges::any_of(lines, [](const Passage& line) { return line.text.starts_with('{'); });
+  const std::vector<Passage> first = filled_lines(text, 1);
+  return first.empty() || first.front().text.starts_with('[') ||
+         find_filled_line(text, [](const Passage& line) { return line.text.starts_with('{'); });
 }
 
 Record restore_beads(const Origin& origin) {
@@ -78,6 +77,10 @@ Record restore_beads(const Origin& origin) {
 
 }  // namespace
 
-constexpr Format kBeadsFormat{kBeads, "description", looks_like_beads, read_beads, restore_beads};
+constexpr Format kBeadsFormat{.name = kBeads,
+                              .body_member = "description",
+                              .detect = looks_like_beads,
+                              .read = read_beads,
+                              .restore = restore_beads};
 
 }  // namespace grite

@@ -3,29 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
 #include "grite/import/json_members.h"
+#include "grite/import/spelling.h"
 
 namespace grite {
 namespace {
 
 using Effect = BeadsDependency::Effect;
 
-constexpr std::array kBookkeepingTypes{"merge-request", "gate", "molecule", "message", "agent",
-                                       "role",          "rig",  "convoy",   "event"};
-constexpr std::array kBlockingTypes{"blocks", "conditional-blocks", "waits-for"};
-constexpr std::array kParentTypes{"parent-child", "parent"};
-constexpr std::array kOpenStatuses{"open", "in-progress", "hooked", "blocked", "deferred", "pinned"};
-constexpr std::array kDeletedStatuses{"tombstone", "deleted"};
-
-template <std::size_t N>
-bool is_among(std::string_view word, const std::array<const char*, N>& words) {
-  return std::ranges::find(words, word) != words.end();
-}
+constexpr std::string_view kBookkeepingTypes =
+    "merge-request gate molecule message agent role rig convoy event";
+constexpr std::string_view kBlockingTypes = "blocks conditional-blocks waits-for";
+constexpr std::string_view kParentTypes = "parent-child parent";
+constexpr std::string_view kOpenStatuses = "open in-progress hooked blocked deferred pinned";
+constexpr std::string_view kDeletedStatuses = "tombstone deleted";
 
 int read_priority(const Members& issue) {
   const SortedJson* value = issue.find("priority");
@@ -55,13 +50,13 @@ void read_status(const Members& issue, Record& record) {
   const Timestamp closed = issue.time("closed_at").value_or(record.origin.updated);
   if (status == "closed") {
     record.closed = {std::string(kBeads), closed, issue.text("close_reason")};
-  } else if (is_among(status, kDeletedStatuses)) {
+  } else if (is_listed(status, kDeletedStatuses)) {
     record.closed = {issue.name("deleted_by", kBeads), issue.time("deleted_at").value_or(closed), status};
   } else {
-    if (!is_among(status, kOpenStatuses)) record.custom_status = issue.name("status");
+    if (!is_listed(status, kOpenStatuses)) record.custom_status = issue.name("status");
     record.deferred = status != "open" || issue.flag("ephemeral").value_or(false) ||
                       issue.flag("pinned").value_or(false) ||
-                      is_among(issue.word("issue_type"), kBookkeepingTypes);
+                      is_listed(issue.word("issue_type"), kBookkeepingTypes);
   }
 }
 
@@ -114,8 +109,8 @@ BeadsDependency beads_dependency(const SortedJson& dependency, std::string_view 
       .target = members.name("depends_on_id", members.find("issue_id") != nullptr ? "" : members.name("id"))};
   if (link.target.empty()) throw Error(Exit::bad_input, "a dependency has no `depends_on_id`");
   if (link.target == issue_id || members.name("issue_id", issue_id) != issue_id) return {Effect::stray, link};
-  if (is_among(link.type, kBlockingTypes)) return {Effect::blocks, link};
-  return {is_among(link.type, kParentTypes) ? Effect::parent : Effect::link, link};
+  if (is_listed(link.type, kBlockingTypes)) return {Effect::blocks, link};
+  return {is_listed(link.type, kParentTypes) ? Effect::parent : Effect::link, link};
 }
 
 std::string beads_other_type(const SortedJson& object) {
@@ -140,7 +135,7 @@ Record beads_record(SortedJson issue) {
   read_comments(members, record);
   read_grite_member(members, record);
   if (trim(record.title).empty()) {
-    if (!is_among(members.word("status"), kDeletedStatuses))
+    if (!is_listed(members.word("status"), kDeletedStatuses))
       throw Error(Exit::bad_input, "the record has no `title`");
     record.title = record.origin.id;
   }

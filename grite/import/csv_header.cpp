@@ -91,7 +91,7 @@ std::optional<CsvHeader> find_csv_header(std::string_view text) {
   text = text.substr(0, kHeaderBytes);
   std::string delimiters = ",;\t|";
   const std::string_view start = text.substr(text.starts_with('"') ? 1 : 0, 5);
-  if (start.size() == 5 && in_lower_case(start).starts_with("sep=")) delimiters = start.substr(4);
+  if (start.size() == 5 && ascii_lower(start).starts_with("sep=")) delimiters = start.substr(4);
   std::optional<CsvHeader> best;
   const ColumnNames* best_title = nullptr;
   for (const char delimiter : delimiters) {

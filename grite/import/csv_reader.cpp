@@ -24,7 +24,7 @@ std::vector<CsvRow> rows_below(const CsvHeader& header, std::string_view text, R
   CsvRows reader(text, header.delimiter);
   while (std::optional<CsvRow> row = reader.next()) {
     if (row->line < header.row.line) {
-      if (row->cells.empty() || !in_lower_case(row->cells.front().text).starts_with("sep="))
+      if (row->cells.empty() || !ascii_lower(row->cells.front().text).starts_with("sep="))
         remarks.warn("above the header, so left out", fmt::format("line {}", row->line));
     } else if (!row->unclosed.empty()) {
       remarks.refuse(
@@ -46,17 +46,17 @@ class RowNames {
   RowNames(const std::vector<CsvRecord>& rows, const CsvSheet& sheet) : sheet_(sheet) {
     for (const CsvRecord& row : rows) {
       const std::string& id = row.record.origin.id;
-      by_id_.emplace(in_lower_case(id), id);
+      by_id_.emplace(ascii_lower(id), id);
       if (!row.number.empty()) by_id_.emplace(sheet.id_of(row.number), id);
-      const auto [known, fresh] = by_title_.emplace(in_lower_case(row.record.title), id);
+      const auto [known, fresh] = by_title_.emplace(ascii_lower(row.record.title), id);
       if (!fresh && known->second != id) known->second.clear();
     }
   }
 
   std::string one(std::string_view name) const {
     std::string id = sheet_.id_of(name);
-    if (const auto row = by_id_.find(in_lower_case(id)); row != by_id_.end()) return row->second;
-    const auto row = by_title_.find(in_lower_case(on_one_line(name)));
+    if (const auto row = by_id_.find(ascii_lower(id)); row != by_id_.end()) return row->second;
+    const auto row = by_title_.find(ascii_lower(on_one_line(name)));
     if (row == by_title_.end()) return id;
     if (!row->second.empty()) return row->second;
     throw Error(Exit::bad_input,
@@ -64,12 +64,12 @@ class RowNames {
   }
 
   std::vector<std::string> several(const std::string& cell) const {
-    if (by_title_.contains(in_lower_case(on_one_line(cell)))) return {one(cell)};
+    if (by_title_.contains(ascii_lower(on_one_line(cell)))) return {one(cell)};
     std::vector<std::string> ids;
     for (const std::string& name : listed_in_cell(cell)) {
       std::vector<std::string_view> words = split(name, ' ');
       const auto is_id = [&](std::string_view word) {
-        return by_id_.contains(in_lower_case(sheet_.id_of(word)));
+        return by_id_.contains(ascii_lower(sheet_.id_of(word)));
       };
       if (!std::ranges::all_of(words, is_id)) words = {name};
       for (const std::string_view word : words) ids.push_back(one(word));
@@ -129,9 +129,10 @@ void warn_of_other_columns(const CsvSheet& sheet, const std::vector<CsvRow>& row
 
 std::vector<Record> read_csv(std::string_view decoded, Remarks& remarks) {
   const std::string text = with_plain_spaces(decoded);
-  const std::vector<Passage> lines = filled_lines(text);
+  check_line_count(text, remarks);
+  const std::vector<Passage> lines = filled_lines(text, 1);
   if (lines.empty()) return {};
-  for (const Passage& line : lines) refuse_conflict_marker(line, remarks);
+  refuse_conflict_markers(text, remarks);
   const std::optional<CsvHeader> header = find_csv_header(text);
   if (!header) {
     remarks.refuse(lines.front().line,

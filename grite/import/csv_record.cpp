@@ -19,11 +19,11 @@ bool holds_dates(ColumnRole role) {
 
 /// What a sheet puts in a cell for which it has no value.
 bool stands_for_nothing(std::string_view cell) {
-  return cell.size() <= 4 && is_listed(in_lower_case(cell), "- -- – — n/a #n/a na null none nan nat");
+  return cell.size() <= 4 && is_listed(ascii_lower(cell), "- -- – — n/a #n/a na null none nan nat");
 }
 
 std::optional<bool> tick_in(std::string_view cell) {
-  const std::string word = in_lower_case(cell);
+  const std::string word = ascii_lower(cell);
   if (is_listed(word, "x yes y true 1 1.0 done [x] ✓ ✔ ✔️ ✅ ☑ 100%")) return true;
   if (is_listed(word, "no n false 0 0.0 [] ☐ 0%") || word == "[ ]") return false;
   return std::nullopt;
@@ -215,7 +215,7 @@ class CsvSheet::RowReader {
     else if (reason.empty() && !tick_in(status_) && !ticked_)
       reason = status_;
     if (reason.empty() && progress == Progress::dropped) reason = "canceled";
-    record_.closed = {std::string(kCsv), ended_at_.value_or(record_.origin.updated), in_lower_case(reason)};
+    record_.closed = {std::string(kCsv), ended_at_.value_or(record_.origin.updated), ascii_lower(reason)};
   }
 
   const CsvSheet& sheet_;

@@ -148,7 +148,7 @@ std::optional<Timestamp> read_date(std::string_view text, DateOrder order) {
   if (text.empty() || text.size() > kLongestDate) return std::nullopt;
   std::optional<Timestamp> time = parse_rfc3339(text);
   if (!time && is_digits(text.substr(0, 5))) time = date_of_number(std::string(text));
-  if (!time) time = date_of_words(in_lower_case(trim(text)), order);
+  if (!time) time = date_of_words(ascii_lower(trim(text)), order);
   return time >= Timestamp{} ? time : std::nullopt;
 }
 

@@ -17,8 +17,6 @@ using namespace std::string_view_literals;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 /// What some DOS programs still put at the end of a file.
 constexpr char kEndOfFileMark = '\x1A';
-/// A reader keeps a few words for each line, however short.
-constexpr std::int64_t kMostLines = 10'000'000;
 
 struct WideEncoding {
   const char* name;
@@ -84,6 +82,15 @@ void use_line_feeds(std::string& text) {
   text.resize(kept);
 }
 
+bool is_conflict_marker(const Passage& line) {
+  return line.text.starts_with("<<<<<<<") || line.text.starts_with(">>>>>>>");
+}
+
+[[noreturn]] void refuse_conflict(const Passage& marker, const Remarks& remarks, std::string hint) {
+  remarks.refuse(marker.line, "the file has the markers of an unresolved merge conflict",
+                 hint.empty() ? "resolve it, and import the file again" : std::move(hint));
+}
+
 }  // namespace
 
 std::string decode_text(std::string_view bytes, Remarks& remarks) {
@@ -102,34 +109,37 @@ std::string decode_text(std::string_view bytes, Remarks& remarks) {
   if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
   if (text.ends_with(kEndOfFileMark)) text.pop_back();
   use_line_feeds(text);
-  if (std::ranges::count(text, '\n') > kMostLines) {
-    remarks.refuse(kMostLines + 1, fmt::format("the file is over the limit of {} lines", kMostLines),
-                   "split it, and import the parts");
-  }
   if (!is_utf8(text)) return mend_windows_1252(text, remarks);
   return text;
 }
 
-std::vector<Passage> filled_lines(std::string_view text) {
-  std::vector<Passage> lines;
+std::optional<Passage> find_filled_line(std::string_view text,
+                                        const std::function<bool(const Passage&)>& test) {
   for (std::int64_t number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
-    line = trim(line);
-    if (!line.empty()) lines.push_back({number, line});
+    if (const Passage passage{number, trim(line)}; !passage.text.empty() && test(passage)) return passage;
   }
+  return std::nullopt;
+}
+
+std::vector<Passage> filled_lines(std::string_view text, std::size_t most) {
+  std::vector<Passage> lines;
+  find_filled_line(text, [&](const Passage& line) {
+    lines.push_back(line);
+    return lines.size() >= most;
+  });
   return lines;
 }
 
-bool is_conflict_marker(const Passage& line) {
-  return line.text.starts_with("<<<<<<<") || line.text.starts_with(">>>>>>>");
+void refuse_conflict_marker(const Passage& line, const Remarks& remarks) {
+  if (is_conflict_marker(line)) refuse_conflict(line, remarks, {});
 }
 
-void refuse_conflict_marker(const Passage& line, const Remarks& remarks) {
-  if (!is_conflict_marker(line)) return;
-  remarks.refuse(line.line, "the file has the markers of an unresolved merge conflict",
-                 "resolve it, and import the file again");
+void refuse_conflict_markers(std::string_view text, const Remarks& remarks, std::string hint) {
+  if (const auto marker = find_filled_line(text, is_conflict_marker))
+    refuse_conflict(*marker, remarks, std::move(hint));
 }
 
 bool starts_as_json(std::string_view text) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,13 +22,18 @@ struct Passage {
   std::string_view text;
 };
 
-/// The lines that are not blank, without white space or a byte order mark at their ends.
-std::vector<Passage> filled_lines(std::string_view text);
+/// The first line that is not blank and passes `test`, without white space or a byte order mark at its ends.
+std::optional<Passage> find_filled_line(std::string_view text,
+                                        const std::function<bool(const Passage&)>& test);
 
-bool is_conflict_marker(const Passage& line);
+/// The first `most` lines that are not blank, trimmed likewise.
+std::vector<Passage> filled_lines(std::string_view text, std::size_t most = SIZE_MAX);
 
 /// Throws Error (bad input) if `line` is the marker of a merge conflict.
 void refuse_conflict_marker(const Passage& line, const Remarks& remarks);
+
+/// The same for every line of `text`. An empty `hint` stands for the usual one.
+void refuse_conflict_markers(std::string_view text, const Remarks& remarks, std::string hint = {});
 
 /// Whether `text` starts with a JSON object, or with an array that is empty or holds objects or arrays.
 bool starts_as_json(std::string_view text);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "grite/base/error.h"
+#include "grite/base/text.h"
 #include "grite/import/beads_reader.h"
 #include "grite/import/csv_reader.h"
 #include "grite/import/decoding.h"
@@ -20,8 +21,7 @@ const Format& choose_format(const ImportOptions& options, std::string_view text)
   static constexpr std::array kFormats{&kRustFormat, &kGithubFormat, &kCsvFormat, &kMarkdownFormat,
                                        &kBeadsFormat};
   if (options.format.empty() && !starts_as_json(text)) {
-    const std::string extension =
-        in_lower_case(std::filesystem::path(options.file_name).extension().string());
+    const std::string extension = ascii_lower(std::filesystem::path(options.file_name).extension().string());
     for (const Format* format : kFormats) {
       if (is_listed(extension, format->extensions)) return *format;
     }

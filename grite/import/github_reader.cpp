@@ -14,19 +14,18 @@ namespace {
 /// With the pages of `gh api --paginate --slurp`, which are arrays in an array, taken apart.
 std::vector<Passage> issue_passages(std::string_view text) {
   std::vector<Passage> passages;
-  for (const Passage& outer : json_passages(text)) {
-    if (!outer.text.starts_with('[')) {
-      passages.push_back(outer);
-      continue;
-    }
-    for (const Passage& inner : json_passages(outer.text))
+  each_json_passage(text, [&](const Passage& outer) {
+    if (!outer.text.starts_with('[')) return passages.push_back(outer);
+    each_json_passage(outer.text, [&](const Passage& inner) {
       passages.push_back({outer.line + inner.line - 1, inner.text});
-  }
+    });
+  });
   return passages;
 }
 
 std::vector<Record> read_github(std::string_view text, Remarks& remarks) {
-  for (const Passage& line : filled_lines(text)) refuse_conflict_marker(line, remarks);
+  check_line_count(text, remarks);
+  refuse_conflict_markers(text, remarks);
   std::vector<Record> records;
   TitleIds title_ids;
   for (const Passage& passage : issue_passages(text)) {

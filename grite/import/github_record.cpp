@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grite/base/text.h"
 #include "grite/import/json_members.h"
 #include "grite/import/plain_record.h"
 #include "grite/import/spelling.h"
@@ -11,7 +12,7 @@ namespace {
 
 /// `owner/repo#12` from the address of an issue on the web or in the API; else empty.
 std::string id_in_url(std::string_view url) {
-  const std::string lower = in_lower_case(url.substr(0, url.find_first_of("?#")));
+  const std::string lower = ascii_lower(url.substr(0, url.find_first_of("?#")));
   const std::vector<std::string_view> parts = split(lower, '/');
   const std::size_t count = parts.size();
   if (count < 6 || parts[count - 2] != "issues" || !is_digits(parts.back())) return "";

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -44,11 +45,8 @@ class Members {
 
   /// A keyword, in lower case and with dashes for underscores.
   std::string word(const char* key, std::string_view otherwise = {}) const {
-    std::string spelled = name(key, otherwise);
-    for (char& letter : spelled) {
-      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-      if (letter == '_') letter = '-';
-    }
+    std::string spelled = ascii_lower(name(key, otherwise));
+    std::replace(spelled.begin(), spelled.end(), '_', '-');
     return spelled;
   }
 

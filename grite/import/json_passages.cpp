@@ -41,8 +41,7 @@ Extent extent_of(std::string_view text) {
   return extent;
 }
 
-std::vector<Passage> bracketed_passages(std::string_view text) {
-  std::vector<Passage> passages;
+void each_bracketed_passage(std::string_view text, const std::function<void(const Passage&)>& visit) {
   std::int64_t line = 1;
   bool in_array = false;
   while (!text.empty()) {
@@ -53,13 +52,12 @@ std::vector<Passage> bracketed_passages(std::string_view text) {
     } else if (std::string_view(", \t\r\n").find(next) == std::string_view::npos) {
       size = next == '{' || next == '[' ? extent_of(text).size
                                         : std::min(text.find_first_of("{\n"), text.size());
-      passages.push_back({line, text.substr(0, size)});
+      visit({line, text.substr(0, size)});
     }
     line += std::ranges::count(text.substr(0, size), '\n');
     text.remove_prefix(size);
   }
-  if (in_array) passages.push_back({line, "["});
-  return passages;
+  if (in_array) visit({line, "["});
 }
 
 }  // namespace
@@ -71,9 +69,9 @@ std::string_view json_fault(const std::exception& error) {
   return dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1);
 }
 
-std::vector<Passage> json_passages(std::string_view text) {
-  std::vector<Passage> lines = filled_lines(text);
-  if (lines.empty()) return lines;
+void each_json_passage(std::string_view text, const std::function<void(const Passage&)>& visit) {
+  const std::vector<Passage> lines = filled_lines(text, 3);
+  if (lines.empty()) return;
   const auto whole = [](const Passage& line) {
     return line.text.starts_with('{') && line.text.ends_with('}');
   };
@@ -81,7 +79,11 @@ std::vector<Passage> json_passages(std::string_view text) {
   const std::string_view first = lines.front().text;
   const bool array = first.starts_with('[') && (lines.size() < 3 || !whole(lines[1]) || lines[2].text == "]");
   const bool indented = first == "{" && lines.size() > 1 && lines[1].text.starts_with('"');
-  return array || indented ? bracketed_passages(text) : lines;
+  if (array || indented) return each_bracketed_passage(text, visit);
+  find_filled_line(text, [&](const Passage& line) {
+    visit(line);
+    return false;
+  });
 }
 
 SortedJson parse_json_record(std::string_view text) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
-#include <vector>
 
 #include "grite/import/decoding.h"
 
@@ -13,9 +13,9 @@ namespace grite {
 /// time.
 using SortedJson = nlohmann::json;
 
-/// The text of each record in JSON lines, in a JSON array, or in a run of indented objects.
+/// Visits the text of each record in JSON lines, in a JSON array, or in a run of indented objects.
 /// What is none of these comes out as a passage too, for `parse_json_record` to refuse.
-std::vector<Passage> json_passages(std::string_view text);
+void each_json_passage(std::string_view text, const std::function<void(const Passage&)>& visit);
 
 /// The JSON library's message, less its code, its position and its quotation of the input, which can be huge.
 std::string_view json_fault(const std::exception& error);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 
@@ -32,10 +31,7 @@ std::string actor_name_from(std::string_view text) {
 }
 
 std::string identity_of(const FolderCommit& commit) {
-  std::string email = commit.author_email;
-  std::ranges::transform(email, email.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return commit.author_name + '\n' + email;
+  return commit.author_name + '\n' + ascii_lower(commit.author_email);
 }
 
 Signer author_signer(const FolderCommit& commit) {

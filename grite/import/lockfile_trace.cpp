@@ -1,25 +1,22 @@
 #include "grite/import/lockfile_trace.h"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <cstdint>
 #include <map>
 #include <set>
 #include <utility>
+
+#include "grite/base/text.h"
+#include "grite/import/spelling.h"
 
 namespace grite {
 namespace {
 
 /// A list, since agents do claim with names such as `.unlock_parser` and `readme_links.txt`.
 bool is_placeholder(std::string_view path) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {".keep", ".gitkeep", ".keepme", ".empty", ".placeholder", ".gitignore", ".gitattributes", ".ds_store",
-       "readme", "readme.md", "readme.markdown", "readme.txt", "readme.rst", "readme.adoc"});
-  std::string name(path.substr(path.rfind('/') + 1));
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return std::ranges::find(kNames, name) != kNames.end();
+  return is_listed(ascii_lower(path.substr(path.rfind('/') + 1)),
+                   ".keep .gitkeep .keepme .empty .placeholder .gitignore .gitattributes .ds_store "
+                   "readme readme.md readme.markdown readme.txt readme.rst readme.adoc");
 }
 
 /// A commit and its ancestors, as one bit for each place in the history.

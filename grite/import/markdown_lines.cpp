@@ -157,8 +157,7 @@ std::vector<MarkdownLine> markdown_lines(std::string_view text, const Remarks& r
 
 bool has_checklist_item(std::string_view text) {
   MarkdownLine item;
-  return std::ranges::any_of(filled_lines(text),
-                             [&](const Passage& line) { return read_item(line.text, item); });
+  return find_filled_line(text, [&](const Passage& line) { return read_item(line.text, item); }).has_value();
 }
 
 }  // namespace grite

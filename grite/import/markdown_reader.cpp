@@ -164,8 +164,10 @@ class Checklist {
   std::vector<Record> records_;
 };
 
-std::vector<Record> read_markdown(std::string_view text, Remarks& remarks) {
-  return Checklist(markdown_lines(with_plain_spaces(text), remarks), remarks).records();
+std::vector<Record> read_markdown(std::string_view decoded, Remarks& remarks) {
+  const std::string text = with_plain_spaces(decoded);
+  check_line_count(text, remarks);
+  return Checklist(markdown_lines(text, remarks), remarks).records();
 }
 
 bool looks_like_markdown(std::string_view text) {

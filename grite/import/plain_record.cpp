@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "grite/base/error.h"
+#include "grite/base/text.h"
 #include "grite/event/hash.h"
 #include "grite/import/json_passages.h"
 #include "grite/import/spelling.h"
@@ -74,10 +75,17 @@ void free_busy_parents(std::vector<Record>& records) {
 
 }  // namespace
 
+void check_line_count(std::string_view text, const Remarks& remarks) {
+  constexpr std::int64_t kMostLines = 10'000'000;
+  if (std::count(text.begin(), text.end(), '\n') <= kMostLines) return;
+  remarks.refuse(kMostLines + 1, fmt::format("the file is over the limit of {} lines", kMostLines),
+                 "split it, and import the parts");
+}
+
 std::string TitleIds::next(std::string_view title) {
   constexpr std::size_t kSlugSize = 24;
   std::string id = fmt::format("{}{}-{}", kTitleIdMark, keyword_of(title).substr(0, kSlugSize),
-                               short_hash(in_lower_case(title)));
+                               short_hash(ascii_lower(title)));
   const int count = ++seen_[id];
   return count == 1 ? id : fmt::format("{}~{}", id, count);
 }

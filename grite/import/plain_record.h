@@ -20,6 +20,9 @@ constexpr std::string_view kPlainBody = "body";
 constexpr std::string_view kBlocksLink = "blocks";
 constexpr std::string_view kChildLink = "child";
 
+/// Refuses a text of too many lines: a plain format's reader keeps a few words for each, however short.
+void check_line_count(std::string_view text, const Remarks& remarks);
+
 /// Ids for the records of one file that have none. They go by the title alone, whatever its letter case;
 /// those of twins, which share a title, end in `~2`, `~3` and so on.
 class TitleIds {

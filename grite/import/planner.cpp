@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "grite/event/link_types.h"
 #include "grite/import/first_import.h"
 #include "grite/import/reimport.h"
 
@@ -65,7 +66,7 @@ void warn_of_idle_dependencies(const View& view, const std::vector<const Record*
     if (record->parent) check(*record->parent);
     for (const std::string& blocker : record->blocked_by) check(blocker);
     for (const Link& link : record->links) {
-      if (link.type != "url" && link.type != "attachment") check(link.target);
+      if (link.type != kUrlLink && link.type != kAttachmentLink) check(link.target);
     }
     if (record->stray_dependencies > 0) {
       remarks.warn("records that depend on themselves or list another's dependency, which has no effect",

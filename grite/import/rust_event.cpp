@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "grite/base/error.h"
 #include "grite/event/hash.h"
@@ -80,7 +81,8 @@ void check_rust_text(const SortedJson& value, const RustMember& member) {
     if (!holds) bad_rust_member(member.name, wanted);
   };
   if (member.type == RustType::texts) {
-    need(value.is_array() && std::ranges::all_of(value, &SortedJson::is_string), "a list of texts");
+    need(value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&SortedJson::is_string)),
+         "a list of texts");
   } else if (member.type == RustType::state) {
     need(value == "open" || value == "closed", "open or closed");
   } else if (member.type == RustType::relation) {

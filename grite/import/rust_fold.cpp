@@ -8,6 +8,7 @@
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
+#include "grite/event/link_types.h"
 #include "grite/import/rust_export.h"
 
 namespace grite {
@@ -176,12 +177,12 @@ void add_rust_relations(const SortedJson& issue, Record& record) {
   for (const SortedJson& link : issue.at("links")) {
     std::string target = link.at("url");
     if (const SortedJson& note = link.at("note"); !note.is_null()) target += '\n' + note.get<std::string>();
-    record.links.push_back({"url", std::move(target)});
+    record.links.push_back({std::string(kUrlLink), std::move(target)});
   }
   for (const SortedJson& file : issue.at("attachments")) {
     const auto text = [&](const char* name) { return file.at(name).get<std::string>(); };
-    record.links.push_back(
-        {"attachment", fmt::format("{}\n{}\n{}", text("name"), text("sha256"), text("mime"))});
+    record.links.push_back({std::string(kAttachmentLink),
+                            fmt::format("{}\n{}\n{}", text("name"), text("sha256"), text("mime"))});
   }
   for (const SortedJson& dependency : issue.at("dependencies")) {
     const std::string target = dependency.at("target");
@@ -190,7 +191,7 @@ void add_rust_relations(const SortedJson& issue, Record& record) {
       ++record.stray_dependencies;
     } else if (type == "depends_on") {
       record.blocked_by.push_back(target);
-    } else if (type == "related_to") {
+    } else if (type == kRelatedLink) {
       record.links.push_back({type, target});
     }
   }

@@ -36,11 +36,10 @@ class ScratchClone {
 
 bool remote_has_rust_log(const Repository& repository, const Settings& settings, const Environment& env) {
   constexpr Duration kPatience = std::chrono::seconds{5};
-  ProcessSpec spec = connection_spec(repository, settings, env,
-                                     {"ls-remote", std::string(kConnectionRemote), std::string(kRustLogRef)});
-  spec.timeout = std::min(settings.timeout(), kPatience);
-  spec.die_with_parent = true;
-  const ProcessResult result = run_process(spec);
+  const GitAnswer result =
+      ask_remote(repository, settings, env,
+                 {.args = {"ls-remote", std::string(kConnectionRemote), std::string(kRustLogRef)},
+                  .timeout = std::min(settings.timeout(), kPatience)});
   // The pattern also matches the end of a longer name.
   return result.ok() && result.out.find(fmt::format("\t{}\n", kRustLogRef)) != std::string::npos;
 }
@@ -58,12 +57,11 @@ ImportReport import_remote_rust_log(Engine& engine, Caller& caller, const Reposi
     throw Error(Exit::environment,
                 fmt::format("git cannot make a scratch repository: {}", to_utf8(trim(made.err))));
 
-  ProcessSpec fetch =
-      connection_spec(repository, settings, env,
-                      {"fetch", "--progress", "--no-tags", "--no-auto-maintenance", "--no-recurse-submodules",
-                       std::string(kConnectionRemote), fmt::format("{0}:{0}", kRustLogRef)});
-  fetch.env.set("GIT_DIR", scratch.path().native());
-  if (const GitAnswer result = ask_remote(repository, settings, fetch); !result.ok()) {
+  const GitRequest fetch{
+      .args = {"fetch", "--progress", "--no-tags", "--no-auto-maintenance", "--no-recurse-submodules",
+               std::string(kConnectionRemote), fmt::format("{0}:{0}", kRustLogRef)},
+      .git_dir = scratch.path()};
+  if (const GitAnswer result = ask_remote(repository, settings, env, fetch); !result.ok()) {
     if (result.busy) throw Error(*result.busy);
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     throw explain_fetch(result, settings.remote().value(), settings.timeout());

@@ -27,7 +27,7 @@ std::pair<std::string, std::string> source_and_rest(const std::string& id) {
 }
 
 std::string source_name(std::string_view name) {
-  std::string source = in_lower_case(to_utf8(on_one_line(name.substr(0, kLongestSource))));
+  std::string source = ascii_lower(to_utf8(on_one_line(name.substr(0, kLongestSource))));
   std::ranges::replace_if(
       source, [](char byte) { return byte == '#' || byte == ' '; }, '-');
   return source.empty() ? "file" : source;
@@ -100,7 +100,7 @@ class SourceChooser {
     for (const Record* record : records) {
       for (const auto& [source, task] : by_rest_[source_and_rest(record->origin.id).second]) {
         Overlap& overlap = overlaps[source];
-        if (in_lower_case(task->title) == in_lower_case(record->title)) {
+        if (ascii_lower(task->title) == ascii_lower(record->title)) {
           ++overlap.same;
         } else if (overlap.different++ == 0) {
           overlap.record = record;

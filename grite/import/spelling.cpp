@@ -80,16 +80,8 @@ std::string on_one_line(std::string_view text) {
   return line;
 }
 
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
 std::string keyword_of(std::string_view text) {
-  std::string word = in_lower_case(in_half_width(text));
+  std::string word = ascii_lower(in_half_width(text));
   std::erase_if(word, [](char byte) { return (byte < 'a' || byte > 'z') && (byte < '0' || byte > '9'); });
   return word;
 }

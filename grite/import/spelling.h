@@ -15,8 +15,6 @@ std::string with_plain_spaces(std::string_view text);
 /// Trimmed, with one space for each run of white space.
 std::string on_one_line(std::string_view text);
 
-std::string in_lower_case(std::string_view text);
-
 /// Only the ASCII letters and digits, full-width or not, in lower case: the same for `Blocked by` and
 /// `BLOCKED_BY`.
 std::string keyword_of(std::string_view text);

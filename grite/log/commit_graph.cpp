@@ -15,8 +15,8 @@ constexpr std::int64_t kLatestForeignDate = 4'102'444'800;
 constexpr std::int64_t kLatestOwnDate = std::int64_t{1} << 33;
 constexpr std::size_t kRecentNodes = 8192;
 
-Error missing_commit(const CommitId& id) {
-  return damaged_store("commit " + id.hex() + " is missing");
+DamagedStore missing_commit(const CommitId& id) {
+  return DamagedStore("commit " + id.hex() + " is missing");
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ std::optional<CommitGraph::Stored> CommitGraph::load(const CommitId& id) {
   const auto text = objects_.read_commit(id);
   if (!text) return std::nullopt;
   auto commit = parse_commit(*text);
-  if (!commit) throw damaged_store("commit " + id.hex() + " is malformed");
+  if (!commit) throw DamagedStore("commit " + id.hex() + " is malformed");
 
   Stored stored{.node = {commit->date, std::move(commit->parents)}, .ranked = true};
   if (const auto derived = derived_.find(id); derived != derived_.end()) {

@@ -8,8 +8,10 @@ namespace grite {
 
 constexpr const char* kHowToRepair = "run `grite doctor --fix`, which destroys nothing";
 
-inline Error damaged_store(const std::string& cause) {
-  return {Exit::failure, "the store is damaged: " + cause, kHowToRepair};
-}
+class DamagedStore : public Error {
+ public:
+  explicit DamagedStore(const std::string& cause)
+      : Error(Exit::failure, "the store is damaged: " + cause, kHowToRepair) {}
+};
 
 }  // namespace grite

@@ -50,7 +50,7 @@ class GitStore final : public Store {
     // git is about to run in the store, and its complaint would read as if the remote were at fault.
     if (name == LockName::remote) {
       for (const auto& fault : layout_faults(store_))
-        throw damaged_store(fault.string() + " is missing or garbled");
+        throw DamagedStore(fault.string() + " is missing or garbled");
     }
     const char* file = name == LockName::store ? "store.flock" : "remote.flock";
     return std::make_unique<HeldFileLock>(FileLock::acquire(dir_ / file), name);
@@ -117,7 +117,7 @@ class GitStore final : public Store {
   void visit_commit(const CommitId& id, const CommitVisitor& visit) {
     const auto text = objects_.read_commit(id);
     const auto commit = text ? parse_commit(*text) : std::nullopt;
-    if (!commit) throw damaged_store("commit " + id.hex() + " is missing");
+    if (!commit) throw DamagedStore("commit " + id.hex() + " is missing");
     visit(id, commit->message);
   }
 

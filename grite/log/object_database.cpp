@@ -132,10 +132,9 @@ std::optional<std::string> ObjectDatabase::read_commit(const CommitId& id) {
   }
   if (status < 0 && status != GIT_ENOTFOUND) status = git_odb_read(&raw, open(), &oid);
   if (status < 0 && loose)
-    throw damaged_store(loose_file(id).string() +
-                        (loose->empty() ? " is empty" : " is cut short or garbled"));
+    throw DamagedStore(loose_file(id).string() + (loose->empty() ? " is empty" : " is cut short or garbled"));
   if (status == GIT_ENOTFOUND) return std::nullopt;
-  if (status < 0) throw damaged_store("object " + id.hex() + " cannot be read (" + libgit2_cause() + ")");
+  if (status < 0) throw DamagedStore("object " + id.hex() + " cannot be read (" + libgit2_cause() + ")");
 
   const OdbObject object(raw, git_odb_object_free);
   if (git_odb_object_type(raw) != GIT_OBJECT_COMMIT) return std::nullopt;

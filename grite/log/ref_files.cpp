@@ -23,7 +23,7 @@ Tips read_packed_refs(const std::filesystem::path& store, std::string_view prefi
     if (line.starts_with('#') || line.starts_with('^')) continue;
     const auto fields = split(line, ' ');
     const auto commit = fields.size() == 2 ? CommitId::parse(fields[0]) : std::nullopt;
-    if (!commit) throw damaged_store(file.string() + " has a line that is no ref");
+    if (!commit) throw DamagedStore(file.string() + " has a line that is no ref");
     if (fields[1].starts_with(prefix)) tips.emplace(fields[1].substr(prefix.size()), *commit);
   }
   return tips;
@@ -59,12 +59,12 @@ std::optional<CommitId> read_head_ref(const std::filesystem::path& store) {
   if (started && !text) text = read_file_if_exists(file);
   if (text) {
     if (const auto commit = CommitId::parse(trim(*text))) return commit;
-    throw damaged_store(file.string() + (text->empty() ? " is empty" : " holds no commit id"));
+    throw DamagedStore(file.string() + (text->empty() ? " is empty" : " holds no commit id"));
   }
   const Tips packed = read_packed_refs(store, kHeadRef);
   const auto found = packed.find("");
   if (found != packed.end()) return found->second;
-  if (started) throw damaged_store(file.string() + " is missing");
+  if (started) throw DamagedStore(file.string() + " is missing");
   return std::nullopt;
 }
 

@@ -89,10 +89,11 @@ void Toolbox::start(Call& call) {
 }
 
 void Toolbox::cancel(const Json& id) {
-  const auto call = std::ranges::find(calls_, id, &Call::id);
-  if (call == calls_.end()) return;
-  call->cancelled = true;
-  if (call->command) call->command->stop();
+  for (Call& call : calls_) {
+    if (call.id != id) continue;
+    call.cancelled = true;
+    if (call.command) call.command->stop();
+  }
 }
 
 void Toolbox::cancel_all() {
@@ -127,7 +128,8 @@ void Toolbox::advance() {
     }
     call = calls_.erase(call);
   }
-  if (!has_untold_ || std::ranges::any_of(calls_, &Call::claims)) return;
+  if (!has_untold_ || std::any_of(calls_.begin(), calls_.end(), [](const Call& call) { return call.claims; }))
+    return;
   has_untold_ = false;
   try {
     seat().disown_untold();
@@ -138,7 +140,7 @@ void Toolbox::advance() {
 }
 
 bool Toolbox::has(const Json& id) const {
-  return std::ranges::any_of(calls_, [&](const Call& call) { return call.id == id; });
+  return std::any_of(calls_.begin(), calls_.end(), [&](const Call& call) { return call.id == id; });
 }
 
 std::vector<int> Toolbox::exit_fds() const {

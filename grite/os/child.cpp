@@ -28,15 +28,6 @@ struct Launch {
   volatile int error = 0;
 };
 
-void reset_signals() {
-  struct sigaction standard {};
-  standard.sa_handler = SIG_DFL;
-  for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, &standard, nullptr);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
-}
-
 bool install_streams(std::array<int, 3> streams) {
   // A parent whose own standard streams are closed may hold these under the very numbers that they replace.
   for (int& fd : streams) {
@@ -78,6 +69,20 @@ bool install_streams(std::array<int, 3> streams) {
 
 }  // namespace
 
+void reset_signals() {
+  struct sigaction standard {};
+  standard.sa_handler = SIG_DFL;
+  for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, &standard, nullptr);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+int shell_status(int wait_status) {
+  constexpr int kSignalBase = 128;
+  return WIFSIGNALED(wait_status) ? kSignalBase + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 Child::Child(const ProcessSpec& spec, std::array<int, 3> streams) {
   const std::string& name = spec.argv.at(0);
   const auto program = find_program(name, spec.dir, spec.env);
@@ -113,14 +118,13 @@ void Child::signal_group(int signal) const {
 }
 
 int Child::wait() {
-  constexpr int kSignalBase = 128;
   constexpr int kUnknown = 255;
   const pid_t pid = std::exchange(pid_, 0);
   int status = 0;
   while (::waitpid(pid, &status, 0) < 0) {
     if (errno != EINTR) return kUnknown;
   }
-  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
+  return shell_status(status);
 }
 
 }  // namespace grite

@@ -9,6 +9,12 @@
 
 namespace grite {
 
+/// Gives each signal its default effect, and blocks none. For a child, between fork and exec.
+void reset_signals();
+
+/// What waitpid(2) reported, as a shell gives it: 128 plus the signal for a process that was killed.
+int shell_status(int wait_status);
+
 /// A running program that leads its own session. Unless it was waited for, its whole group is killed with
 /// this.
 class Child {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -48,6 +49,12 @@ Fd open_file(const std::filesystem::path& path, int flags, mode_t mode) {
   const int fd = ::open(path.c_str(), flags | O_CLOEXEC, mode);
   if (fd < 0) throw file_error("open", path, errno);
   return Fd(fd);
+}
+
+Pipe open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
+  return {Fd(ends[0]), Fd(ends[1])};
 }
 
 std::string read_file(const std::filesystem::path& path) {

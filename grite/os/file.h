@@ -21,6 +21,13 @@ Error file_error(std::string_view action, const std::filesystem::path& path, int
 /// open(2), always close-on-exec.
 Fd open_file(const std::filesystem::path& path, int flags, mode_t mode = 0666);
 
+/// Both ends are close-on-exec.
+struct Pipe {
+  Fd reader;
+  Fd writer;
+};
+Pipe open_pipe();
+
 std::string read_file(const std::filesystem::path& path);
 /// Nothing if there is no such file.
 std::optional<std::string> read_file_if_exists(const std::filesystem::path& path);

@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "grite/os/c_strings.h"
+#include "grite/os/child.h"
 #include "grite/os/file.h"
 
 namespace grite {
@@ -71,7 +72,6 @@ int Foreground::start() {
 }
 
 std::optional<int> Foreground::wait(Duration at_most) {
-  constexpr int kKilled = 128;
   const timespec limit{at_most.count() / 1000, at_most.count() % 1000 * 1'000'000};
   siginfo_t signal{};
   if (::sigtimedwait(&caught_, &signal, &limit) > 0 && signal.si_signo != SIGCHLD &&
@@ -79,7 +79,7 @@ std::optional<int> Foreground::wait(Duration at_most) {
     ::kill(pid_, signal.si_signo);
   int status = 0;
   if (::waitpid(pid_, &status, WNOHANG) != pid_) return std::nullopt;
-  return WIFSIGNALED(status) ? kKilled + WTERMSIG(status) : WEXITSTATUS(status);
+  return shell_status(status);
 }
 
 }  // namespace grite

@@ -24,22 +24,17 @@ constexpr Duration kGraceToStop{1000};
 /// A pipe, and the end of what came through it.
 class Capture {
  public:
-  explicit Capture(std::size_t limit) : limit_(limit) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
-    reader_.reset(ends[0]);
-    writer_.reset(ends[1]);
-  }
+  explicit Capture(std::size_t limit) : limit_(limit) {}
 
-  int reader() const { return reader_.get(); }
-  int writer() const { return writer_.get(); }
-  void close_writer() { writer_.reset(); }
+  int reader() const { return pipe_.reader.get(); }
+  int writer() const { return pipe_.writer.get(); }
+  void close_writer() { pipe_.writer.reset(); }
   bool truncated() const { return total_ > limit_; }
 
   /// Takes what is in the pipe now, without waiting. False if there was nothing.
   bool drain() {
     int waiting = 0;
-    if (!reader_ || ::ioctl(reader(), FIONREAD, &waiting) != 0 || waiting == 0) return false;
+    if (!pipe_.reader || ::ioctl(reader(), FIONREAD, &waiting) != 0 || waiting == 0) return false;
     const std::size_t size = text_.size();
     text_.resize(size + waiting);
     const std::size_t count = std::max<ssize_t>(::read(reader(), text_.data() + size, waiting), 0);
@@ -53,7 +48,7 @@ class Capture {
   bool serve(int events) {
     if (events == 0) return false;
     if (drain()) return true;
-    reader_.reset();
+    pipe_.reader.reset();
     return false;
   }
 
@@ -68,8 +63,7 @@ class Capture {
 
   std::size_t limit_;
   std::size_t total_ = 0;
-  Fd reader_;
-  Fd writer_;
+  Pipe pipe_ = open_pipe();
   std::string text_;
 };
 
@@ -90,10 +84,7 @@ Fd input_file(std::string_view text) {
 class DeathNotice {
  public:
   explicit DeathNotice(pid_t group) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
-    ends_ = {Fd(ends[0]), Fd(ends[1])};
-    for (const int end : ends) {
+    for (const int end : ends()) {
       ::fcntl(end, F_SETOWN, -group);
       ::fcntl(end, F_SETSIG, SIGTERM);
       ::fcntl(end, F_SETFL, O_ASYNC);
@@ -102,11 +93,13 @@ class DeathNotice {
   DeathNotice(const DeathNotice&) = delete;
   DeathNotice& operator=(const DeathNotice&) = delete;
   ~DeathNotice() {
-    for (const Fd& end : ends_) ::fcntl(end.get(), F_SETFL, 0);
+    for (const int end : ends()) ::fcntl(end, F_SETFL, 0);
   }
 
  private:
-  std::array<Fd, 2> ends_;
+  std::array<int, 2> ends() const { return {pipe_.reader.get(), pipe_.writer.get()}; }
+
+  Pipe pipe_ = open_pipe();
 };
 
 /// One run of a program, from its start to its result.

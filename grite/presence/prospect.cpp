@@ -52,7 +52,7 @@ class BlockerSearch {
 
   void add_inherited(const Task& task) {
     for (auto at = task.parent; at && ancestors_.insert(*at).second;) {
-      const Task ancestor = view_.entry(subject_of(*at)).value_or(Entry{}).task;
+      const Task ancestor = view_.entry_or_empty(subject_of(*at)).task;
       add(ancestor.blocked_by);
       at = ancestor.parent;
     }
@@ -84,7 +84,7 @@ std::vector<Prize> prizes_of(const View& view, const Decision& decision) {
   for (const Draft& draft : decision.drafts) {
     const auto* claim = std::get_if<Claim>(&draft.payload);
     if (claim == nullptr) continue;
-    const Entry entry = view.entry(draft.subject).value_or(Entry{draft.subject});
+    const Entry entry = view.entry_or_empty(draft.subject);
     prizes.push_back({entry, globs_of(entry, *claim)});
   }
   return prizes;
@@ -104,7 +104,7 @@ Prospect prospect_of(const View& view, const Request& request, Timestamp now) {
   if (claim == nullptr) return Prospect::underway;
   BlockerSearch search(view, now);
   if (claim->task) {
-    search.from(view.entry(subject_of(*claim->task)).value_or(Entry{}));
+    search.from(view.entry_or_empty(subject_of(*claim->task)));
     return search.found();
   }
   const auto from_wanted = [&](const Entry& entry) {

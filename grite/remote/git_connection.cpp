@@ -156,18 +156,21 @@ void forbid_dialogs(Environment& env) {
 }
 
 ProcessSpec connection_spec(const Repository& repository, const Settings& settings, const Environment& env,
-                            std::vector<std::string> args, Side side) {
+                            const std::string& url, std::vector<std::string> args) {
   const RemoteChoice& remote = settings.remote().value();  // NOLINT(bugprone-unchecked-optional-access)
+  // On a path, the receiving git is a child of the pushing one, and a signal could leave its lock on a gate.
+  // Any other git ends with this process, since nobody else would time it out.
+  const bool must_finish = args.front() == "push" && split_url(url).host.empty();
   args.insert(args.begin(), "git");
   ProcessSpec spec{.argv = std::move(args),
                    .dir = connection_dir(repository),
                    .env = without_repository(env),
                    .idle_timeout = settings.timeout(),
-                   .die_with_parent = true};
+                   .die_with_parent = !must_finish};
 
   std::vector<ConfigEntry> config = carried_config(settings.git_config());
-  const std::string url = move_login(url_of(settings, side), config, spec.env);
-  add_remote(remote, url, settings.git_config(), config);
+  const std::string without_login = move_login(url, config, spec.env);
+  add_remote(remote, without_login, settings.git_config(), config);
   add_overrides(config);
   forbid_prompts(config, spec.env);
   drop_traces(spec.env);

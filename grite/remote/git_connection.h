@@ -23,10 +23,9 @@ std::string url_of(const Settings& settings, Side side);
 /// For work that nobody attends. The askpass program of VS Code would open a dialog even with no display.
 void forbid_dialogs(Environment& env);
 
-/// `git ARGS` for the repository's store, set up to reach the remote as the user's own git would, but with no
-/// prompt, no hook and a time-out. It ends with this process, since nobody else would time it out.
-/// `settings` must have a remote.
+/// `git ARGS` for the repository's store, set up to reach `url`, one of the remote's, as the user's own git
+/// would, but with no prompt, no hook and a time-out. `settings` must have a remote.
 ProcessSpec connection_spec(const Repository& repository, const Settings& settings, const Environment& env,
-                            std::vector<std::string> args, Side side = Side::fetch);
+                            const std::string& url, std::vector<std::string> args);
 
 }  // namespace grite

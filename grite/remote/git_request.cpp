@@ -87,10 +87,14 @@ void hide_credentials(ProcessResult& result, const CredentialMask& mask) {
 
 }  // namespace
 
-GitAnswer ask_remote(const Repository& repository, const Settings& settings, const ProcessSpec& spec,
-                     Side side) {
+GitAnswer ask_remote(const Repository& repository, const Settings& settings, const Environment& env,
+                     const GitRequest& request) {
   const RemoteChoice& remote = settings.remote().value();  // NOLINT(bugprone-unchecked-optional-access)
-  const std::string url = url_of(settings, side);
+  const std::string url = url_of(settings, request.side);
+  ProcessSpec spec = connection_spec(repository, settings, env, url, request.args);
+  spec.timeout = request.timeout;
+  if (!request.git_dir.empty()) spec.env.set("GIT_DIR", request.git_dir.native());
+
   const Pause pause(repository, split_url(url));
   ProcessResult result{.status = 1};
   Duration patience = spec.timeout.value_or(settings.timeout());

@@ -50,10 +50,7 @@ class GitTransport final : public Transport {
   PushResult push(std::span<const RefUpdate> updates) override {
     if (updates.empty()) return {};
     move_strays_aside(updates);
-    ProcessSpec spec = connection_spec(repository_, settings_, env_, push_args(updates), Side::push);
-    // On a path, the receiving git is a child of this one, and a signal could leave its lock on a gate.
-    if (split_url(url_of(settings_, Side::push)).host.empty()) spec.die_with_parent = false;
-    const GitAnswer result = ask_remote(repository_, settings_, spec, Side::push);
+    const GitAnswer result = ask(push_args(updates), Side::push);
     if (result.busy) return {.failure = result.busy, .timed_out = true};
     const std::set<std::string_view> accepted = accepted_refspecs(result.out);
     PushResult outcome{.timed_out = result.timed_out};
@@ -66,18 +63,27 @@ class GitTransport final : public Transport {
   }
 
  private:
+  GitAnswer ask(std::vector<std::string> args, Side side) const {
+    return ask_remote(repository_, settings_, env_, {.args = std::move(args), .side = side});
+  }
+
   /// Nothing if it worked.
   std::optional<Error> fetch_from(Side side) const {
-    const ProcessSpec spec = connection_spec(
-        repository_, settings_, env_,
-        {"fetch", "--progress", "--prune", "--no-tags", "--no-auto-maintenance", "--no-write-fetch-head",
-         "--no-recurse-submodules", "--refmap=", std::string(kConnectionRemote), fetch_refspec("lanes/*"),
-         fetch_refspec("gates/*")},
-        side);
-    GitAnswer result = ask_remote(repository_, settings_, spec, side);
+    const std::vector<std::string> args = {"fetch",
+                                           "--progress",
+                                           "--prune",
+                                           "--no-tags",
+                                           "--no-auto-maintenance",
+                                           "--no-write-fetch-head",
+                                           "--no-recurse-submodules",
+                                           "--refmap=",
+                                           std::string(kConnectionRemote),
+                                           fetch_refspec("lanes/*"),
+                                           fetch_refspec("gates/*")};
+    GitAnswer result = ask(args, side);
     // Only the holder of the remote lock moves the fetched refs, so any lock on them is a dead process's.
     if (!result.ok() && !result.timed_out && clear_fetch_debris(store_path(repository_.grite_dir)))
-      result = ask_remote(repository_, settings_, spec, side);
+      result = ask(args, side);
     if (result.ok()) return std::nullopt;
     return result.busy ? result.busy : explain_fetch(result, remote_, settings_.timeout());
   }
@@ -99,8 +105,7 @@ class GitTransport final : public Transport {
       remove.push_back("--force-with-lease=" + remote_ref(stray.first) + ":" + id);
       remove.push_back(":" + remote_ref(stray.first));
     }
-    if (!keep.empty() && run_process(connection_spec(repository_, settings_, env_, push_args(keep))).ok())
-      run_process(connection_spec(repository_, settings_, env_, remove));
+    if (!keep.empty() && ask(push_args(keep), Side::push).ok()) ask(remove, Side::push);
   }
 
   std::string remote_ref(const std::string& name) const { return settings_.ref_prefix() + "/" + name; }

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cstdint>
 #include <ctime>
@@ -32,13 +31,12 @@ std::vector<std::string> HttpTrace::headers(std::string_view name) const {
   if (!file_) return {};
   ::lseek(file_.get(), 0, SEEK_SET);
   const std::string trace = read_all(file_.get(), "git's HTTP trace");
-  const auto lower = [](unsigned char c) { return static_cast<char>(std::tolower(c)); };
   std::vector<std::string> found;
   for (const std::string_view line : split(trace, '\n')) {
     const std::size_t mark = line.find(kMark);
     if (mark == std::string_view::npos) continue;
     const std::string_view header = line.substr(mark + kMark.size());
-    if (std::ranges::equal(header.substr(0, header.find(':')), name, {}, lower)) found.emplace_back(header);
+    if (ascii_lower(header.substr(0, header.find(':'))) == name) found.emplace_back(header);
   }
   return found;
 }

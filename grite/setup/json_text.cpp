@@ -19,6 +19,16 @@ std::string_view cause_of(const Json::exception& error) {
   return dash == std::string_view::npos ? message : message.substr(dash + 3);
 }
 
+/// Unlike `==`, it takes an object's members in any order.
+bool same_value(const Json& a, const Json& b) {
+  if (a.is_array() && b.is_array()) return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_value);
+  if (!a.is_object() || !b.is_object()) return a == b;
+  for (const auto& [name, member] : a.items()) {
+    if (!b.contains(name) || !same_value(member, b.at(name))) return false;
+  }
+  return a.size() == b.size();
+}
+
 }  // namespace
 
 JsonText::JsonText(std::filesystem::path file, std::string text)
@@ -54,9 +64,7 @@ void JsonText::add_element(const Keys& keys, const Json& value, const Test& equi
 void JsonText::remove_member(const Keys& keys, const Json& value) {
   const std::vector<Item> found = trail(keys);
   if (found.size() <= keys.size()) return;
-  // The plain type compares members in any order.
-  if (nlohmann::json::parse(value_of(found.back()).dump()) == nlohmann::json::parse(value.dump()))
-    erase(found);
+  if (same_value(value_of(found.back()), value)) erase(found);
 }
 
 void JsonText::remove_elements(const Keys& keys, const Test& unwanted) {

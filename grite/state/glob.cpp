@@ -87,9 +87,8 @@ constexpr auto kPiecesMeet = [](const Piece& a, const Piece& b) {
   return false;
 };
 
-/// Whether `other` spells out the text of `name`, as `\[id\]` does for `[id]`. A wildcard spells out nothing,
-/// or
-/// `[a-c]x` would overlap `[!a-c]*`.
+/// Whether `other` spells out the text of `name`, as `\[id\]` does for `[id]`.
+/// A wildcard spells out nothing, or `[a-c]x` would overlap `[!a-c]*`.
 bool is_spelled_by(const NamePattern& name, const NamePattern& other) {
   return !name.itself.empty() && !has_wildcard(other.text) &&
          patterns_meet(name.itself, other.pieces, kPiecesMeet);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_set>
 
 #include "grite/base/error.h"
 #include "grite/state/rules.h"
@@ -7,9 +6,6 @@
 
 namespace grite {
 namespace {
-
-/// Enough to act on, however many there are.
-constexpr std::size_t kBlockersNamed = 20;
 
 /// Judges the claims of one request.
 class Claimant {
@@ -57,25 +53,6 @@ class Claimant {
 
 }  // namespace
 
-std::vector<TaskId> open_blockers(const State& state, const Task& task) {
-  StateFamily family(state);
-  std::vector<TaskId> open;
-  const auto consider = [&](const std::vector<TaskId>& tasks) {
-    for (const TaskId& other : tasks) {
-      const Kin* kin = open.size() < kBlockersNamed ? family.kin(other) : nullptr;
-      if (kin != nullptr && kin->open && std::ranges::count(open, other) == 0) open.push_back(other);
-    }
-  };
-  consider(task.blocked_by);
-  consider(state.children(task.id));
-  std::unordered_set<TaskId> passed;
-  for (auto at = task.parent; at && family.kin(*at) != nullptr && passed.insert(*at).second;
-       at = family.kin(*at)->parent) {
-    consider(family.outside_blockers(*at));
-  }
-  return open;
-}
-
 Decision rule(const State& state, const ClaimRequest& request, const Circumstances& circumstances) {
   Claimant claimant(state, request.terms, circumstances);
   if (request.task) return claimant.claim(task_entry(state, subject_of(*request.task)));
@@ -103,7 +80,7 @@ Decision rule(const State& state, const PathClaimRequest& request, const Circums
   for (const Glob& glob : request.globs) {
     const Subject subject = subject_of(glob);
     if (std::ranges::count(decision.subjects, subject) > 0) continue;
-    Decision one = claimant.claim(state.entry(subject).value_or(Entry{subject}), glob.file);
+    Decision one = claimant.claim(state.entry_or_empty(subject), glob.file);
     if (one.verdict != Verdict::accepted) return one;
     decision.drafts.push_back(std::move(one.drafts.front()));
     decision.subjects.push_back(subject);

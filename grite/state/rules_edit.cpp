@@ -115,6 +115,13 @@ bool adds_waiting(const Payload& edit) {
          (depend != nullptr && !depend->add.empty());
 }
 
+bool is_fact(const Payload& payload) {
+  // A refused edit of a file changes nobody's standing, so the guard that judged it only has it logged.
+  if (const auto* collision = std::get_if<Collision>(&payload)) return collision->action == Action::edit;
+  return std::holds_alternative<Verification>(payload) || std::holds_alternative<Wait>(payload) ||
+         std::holds_alternative<Attempt>(payload) || std::holds_alternative<Redact>(payload);
+}
+
 }  // namespace
 
 Decision rule(const State& state, const CreateRequest& request, const Circumstances& /*circumstances*/) {
@@ -137,17 +144,6 @@ Decision rule(const State& state, const CreateRequest& request, const Circumstan
   return decision;
 }
 
-Decision rule(const State& /*state*/, const RecordRequest& request, const Circumstances& /*circumstances*/) {
-  // A refused edit of a file changes nobody's standing, so the guard that judged it only has it logged.
-  const auto* collision = std::get_if<Collision>(&request.fact);
-  if (collision != nullptr && collision->action == Action::edit) return accept(request.subject, request.fact);
-  if (!std::holds_alternative<Verification>(request.fact) && !std::holds_alternative<Wait>(request.fact) &&
-      !std::holds_alternative<Attempt>(request.fact) && !std::holds_alternative<Redact>(request.fact)) {
-    throw std::logic_error("not a fact");
-  }
-  return accept(request.subject, request.fact);
-}
-
 Decision rule(const State& state, const EditRequest& request, const Circumstances& /*circumstances*/) {
   Entry entry = task_entry(state, subject_of(request.task));
   Decision decision = accept(entry.subject, request.edit);
@@ -158,6 +154,11 @@ Decision rule(const State& state, const EditRequest& request, const Circumstance
     check_no_cycle(state, std::move(entry), draft);
   }
   return decision;
+}
+
+Decision rule(const State& /*state*/, const RecordRequest& request, const Circumstances& /*circumstances*/) {
+  if (!is_fact(request.fact)) throw std::logic_error("not a fact");
+  return accept(request.subject, request.fact);
 }
 
 }  // namespace grite

@@ -82,11 +82,6 @@ Decision finish(const State& state, const Held& held, Finish payload, const Circ
   return accept(held.subject, std::move(payload));
 }
 
-Standing standing_of(const State& state, const Subject& subject) {
-  std::optional<Entry> entry = state.entry(subject);
-  return entry ? std::move(entry->standing) : Standing{};
-}
-
 /// The claims in either layer, once each.
 std::vector<const Turn*> claims_in(const Standing& standing) {
   std::vector<const Turn*> claims;
@@ -112,7 +107,7 @@ Decision rule(const State& state, const RenewRequest& request, const Circumstanc
   if (request.ttl) check_lease(*request.ttl);
   Decision decision;
   for (const Held& held : request.held) {
-    const Entry entry = state.entry(held.subject).value_or(Entry{held.subject});
+    const Entry entry = state.entry_or_empty(held.subject);
     const Turn* turn = entry.standing.heeded(circumstances.at_gate);
     if (!holds(turn, held, circumstances.actor)) {
       return refuse(held.subject,
@@ -135,7 +130,7 @@ Decision rule(const State& state, const ReleaseRequest& request, const Circumsta
   Decision decision;
   for (const Held& held : request.held) {
     if (std::ranges::count(decision.subjects, held.subject) > 0) continue;
-    const Standing standing = standing_of(state, held.subject);
+    const Standing standing = state.entry_or_empty(held.subject).standing;
     const std::vector<const Turn*> claims = claims_in(standing);
     const auto own = std::ranges::find_if(
         claims, [&](const Turn* claim) { return holds(claim, held, circumstances.actor); });

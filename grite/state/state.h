@@ -29,6 +29,8 @@ class State {
 
   /// Nothing if the subject has no event.
   virtual std::optional<Entry> entry(const Subject& subject) const = 0;
+  /// For a subject without events: an entry that is free, and no task.
+  Entry entry_or_empty(const Subject& subject) const { return entry(subject).value_or(Entry{subject}); }
   /// Best first. Tasks that were abandoned three times come after all others.
   virtual void each_ready(const ReadyQuery& query, const EntryVisitor& visit) const = 0;
   /// Every subject with a gated or provisional claim, live or expired.

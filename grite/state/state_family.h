@@ -11,11 +11,7 @@ class StateFamily : public Family {
   explicit StateFamily(const State& state) : state_(state) {}
 
  private:
-  std::optional<Kin> load(const TaskId& task) override {
-    std::optional<Entry> entry = state_.entry(task.hex());
-    if (!entry || !entry->is_task) return std::nullopt;
-    return Kin{!entry->closed(), entry->task.deferred, entry->task.parent, std::move(entry->task.blocked_by)};
-  }
+  std::optional<Kin> load(const TaskId& task) override;
 
   const State& state_;
 };

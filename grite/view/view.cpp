@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "grite/base/error.h"
@@ -43,12 +42,6 @@ std::vector<TaskId> task_ids(Query rows) {
   std::vector<TaskId> tasks;
   while (rows.next()) tasks.push_back(rows.id<TaskId>(0));
   return tasks;
-}
-
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
 }
 
 bool mentions(const Task& task, const std::vector<std::string_view>& words) {

@@ -70,12 +70,19 @@ TEST(Decoding, ReadsAnArrayAndIndentedObjects) {
   EXPECT_THAT(refusal_of("[" + a), HasSubstr("ends before its JSON array does"));
 }
 
-TEST(Decoding, MoreLinesThanTheLimitAreRefused) {
+TEST(Decoding, MoreLinesThanTheLimitAreRefusedInAPlainFormat) {
+  for (const char* start : {"ID,Title\n1,Task", "- [ ] Task", R"([{"number":1,"title":"Task"}])"}) {
+    std::string file = start;
+    file.append(10'000'001, '\n');
+    EXPECT_THAT(refusal_of(file), HasSubstr("over the limit of 10000000 lines")) << start;
+  }
+}
+
+TEST(Decoding, ABeadsFileMayHaveAnyNumberOfLines) {
   std::string file = issue_with("", "a");
-  file.append(10'000'000, '\n');
-  EXPECT_THAT(refusal_of(file), HasSubstr("over the limit of 10000000 lines"));
-  file.pop_back();
-  EXPECT_EQ(titles_in(file).size(), 1);
+  file.append(10'000'001, '\n');
+  EXPECT_EQ(titles_in(file + issue_with("", "b")).size(), 2);
+  EXPECT_THAT(refusal_of(file + "y\n"), HasSubstr("line 10000003: not a JSON object"));
 }
 
 TEST(Decoding, AStrayFirstLineCostsOnlyItself) {

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "grite/base/id.h"
+#include "grite/event/hash.h"
 #include "tests/reliability/transports/hosted.h"
 
 namespace grite::test {
@@ -9,6 +11,7 @@ namespace {
 
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::SizeIs;
 
 class Over : public Hosted, public testing::WithParamInterface<std::string> {
@@ -151,6 +154,17 @@ TEST_F(BehindAMirror, APushIsJudgedWhereItWent) {
 
   EXPECT_EQ(alice.ok({"sync"}).at("restored"), 0);
   EXPECT_EQ(holder(), "alice");
+}
+
+TEST_F(BehindAMirror, RefInAGatesWayIsMovedAsideWhereClaimsAreDecided) {
+  const std::string gate = "refs/grite/gates/" + hash_of<Id<struct GateName, 1>>(task).hex();
+  git(box.remote(), {"update-ref", gate + "/x", "main"});
+
+  alice.ok({"claim", task});
+
+  EXPECT_EQ(holder(), "alice");
+  EXPECT_THAT(git(box.remote(), {"for-each-ref", "refs/grite/strays"}), Not(IsEmpty()));
+  EXPECT_THAT(git(box / "mirror.git", {"for-each-ref", "refs/grite/strays"}), IsEmpty());
 }
 
 TEST_F(BehindAMirror, WithoutThePushUrlItIsReadButDecidesNothing) {

@@ -29,7 +29,6 @@ ImportReport import_backlog(Context& context) {
   const std::string bytes = read_argument_file(context, name, kImportLimit);
   if (args.has("--format") ? args.get("--format") == "bundle" : is_bundle(bytes))
     return import_bundle(context, bytes);
-  // The name goes into a log that others read, and the folders around it are not their business.
   const ImportOptions options{
       .file_name = name == "-" ? "standard input" : to_utf8(std::filesystem::path(name).filename().string()),
       .format = args.get("--format"),
@@ -89,7 +88,7 @@ void render_imported(const Json& data, Page& page) {
 
 }  // namespace
 
-std::vector<Command> transfer_commands() {
+std::vector<Command> import_commands() {
   return {
       {.name = "import",
        .summary = "Bring in the backlog of another tool, or a history of lock files",
