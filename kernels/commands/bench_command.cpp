@@ -8,6 +8,7 @@
 #include "grite/commands/reply.h"
 #include "grite/os/file.h"
 #include "kernels/commands/bench_report.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/format/python_file.h"
@@ -61,11 +62,8 @@ class BenchRun {
 
   /// A race or a lost tail does not show at a large, round shape, so the oracle comes first.
   void verify() {
-    // Each kernel on a GPU has a context of its own, which takes memory there.
-    constexpr unsigned kMostAtOnce = 16;
-    const unsigned at_once = std::min({core_count(), kMostAtOnce, static_cast<unsigned>(contenders_.size())});
     VerifyOptions options = options_;
-    options.threads = std::max(2U, core_count() / at_once);
+    const unsigned at_once = share_cores(contenders_.size(), options);
     Oracle oracle(host_);
     sweep(contenders_.size(), at_once, [&](std::size_t i) {
       Contender& contender = contenders_[i];
@@ -226,11 +224,10 @@ Command bench_command() {
                       Occurs::at_least_once},
                      {"--shape", Type::word, "SIZES",
                       "Such as B=1,S=8192,H=4096; other dims keep sizes that fill a card"},
-                     {"--dtype", Type::choice, "f32|f16|bf16",
-                      "A dtype, in place of the file's `dtypes:` line", Occurs::any},
-                     {"--op", Type::word, "NAME|FILE", "The op, in place of the file's `op:` line"},
-                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any},
+                     kDtypeOption,
+                     kOpOption,
+                     kIncludeOption,
+                     kDefineOption,
                      {"--seed", Type::count, "N", "Picks the values, and the verdict's cases (default: 1)"},
                      {"--no-verify", Type::flag, "", "Check the results only at the timed shape"},
                      {"--out", Type::file, "DIR", "Write bench.csv and bench.svg into this folder"}},

@@ -7,6 +7,7 @@
 
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/gate/difference.h"
@@ -177,8 +178,8 @@ Command gate_command() {
                      {"--shared", Type::word, "GROWTH", "More bytes of shared memory (default: 1024)"},
                      {"--instructions", Type::word, "GROWTH", "More machine instructions (default: 20%)"},
                      {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
-                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
+                     kIncludeOption,
+                     kDefineOption},
       .examples = {{"See what an edit costs", "grite kernel gate old.cu new.cu"},
                    {"For an A100, with no more registers",
                     "grite kernel gate old.cu new.cu --arch sm_80 --registers 0"}},

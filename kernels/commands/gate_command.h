@@ -7,7 +7,4 @@ namespace grite::kernels {
 /// `kernel gate`.
 Command gate_command();
 
-/// `kernel study static`.
-Command static_study_command();
-
 }  // namespace grite::kernels

@@ -8,6 +8,7 @@
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
 #include "grite/os/file.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/request.h"
 #include "kernels/draft/draft.h"
 #include "kernels/format/source_text.h"
@@ -137,8 +138,8 @@ Command init_command() {
                      {"--out", Type::file, "DIR", "The folder for the drafts (default: the current one)"},
                      {"--list", Type::flag, "", "Show the kernels and their launches, and write nothing"},
                      {"--op", Type::word, "NAME|FILE", "The op of every draft, in place of a guess"},
-                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
+                     kIncludeOption,
+                     kDefineOption},
       .examples = {{"See what a file has", "grite kernel init softmax.cu --list"},
                    {"Draft its header files", "grite kernel init softmax.cu --out checks"}},
       .returns =

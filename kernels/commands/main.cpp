@@ -2,6 +2,7 @@
 #include "kernels/commands/bench_command.h"
 #include "kernels/commands/gate_command.h"
 #include "kernels/commands/init_command.h"
+#include "kernels/commands/static_study_command.h"
 #include "kernels/commands/study_commands.h"
 #include "kernels/commands/verify_commands.h"
 

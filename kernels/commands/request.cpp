@@ -7,8 +7,10 @@
 #include <algorithm>
 
 #include "grite/commands/render.h"
+#include "kernels/format/macros.h"
 #include "kernels/format/python_file.h"
 #include "kernels/format/tokens.h"
+#include "kernels/oracle/sweep.h"
 
 namespace grite::kernels {
 namespace {
@@ -70,8 +72,7 @@ Host host_of(const Context& context) {
 SourceOptions source_options_of(const Context& context) {
   SourceOptions options{.defines = context.args().all("-D")};
   for (const std::string& define : options.defines) {
-    if (!is_identifier(define.substr(0, define.find_first_of("=("))) ||
-        define.find_first_of("\r\n") != std::string::npos) {
+    if (!is_identifier(macro_name(define)) || define.find_first_of("\r\n") != std::string::npos) {
       throw Error(Exit::bad_input, fmt::format("-D {} defines no macro", define),
                   "write -D NAME or -D NAME=VALUE");
     }
@@ -125,6 +126,14 @@ std::vector<std::string> kernel_names_of(const Context& context, const std::vect
     }
   }
   return names;
+}
+
+unsigned share_cores(std::size_t count, VerifyOptions& options) {
+  // Each kernel on a GPU has a context of its own, which takes memory there.
+  constexpr unsigned kMostAtOnce = 16;
+  const unsigned at_once = std::min({core_count(), kMostAtOnce, static_cast<unsigned>(count)});
+  options.threads = std::max(2U, core_count() / at_once);
+  return at_once;
 }
 
 std::string replay_command(const Context& context, const std::string& file, const Failure& failure) {

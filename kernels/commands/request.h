@@ -23,6 +23,9 @@ KernelFile with_chosen_dtypes(const Context& context, KernelFile kernel);
 std::vector<std::string> kernel_names_of(const Context& context);
 std::vector<std::string> kernel_names_of(const Context& context, const std::vector<std::string>& given);
 
+/// How many of `count` kernels to judge at once. It sets `options.threads` to the share of each.
+unsigned share_cores(std::size_t count, VerifyOptions& options);
+
 /// The command line that runs the failure's case again, from the same directory.
 std::string replay_command(const Context& context, const std::string& file, const Failure& failure);
 

@@ -9,10 +9,10 @@
 #include "grite/client/programs.h"
 #include "grite/commands/progress_bar.h"
 #include "grite/commands/reply.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/commands/study_report.h"
-#include "kernels/commands/verify_commands.h"
 #include "kernels/study/figures.h"
 #include "kernels/study/study.h"
 

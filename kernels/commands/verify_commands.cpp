@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grite/commands/reply.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/ops/op.h"
@@ -13,9 +14,6 @@
 
 namespace grite::kernels {
 namespace {
-
-/// Each kernel on a GPU has a context of its own, which takes memory there.
-constexpr unsigned kMostFilesAtOnce = 16;
 
 /// Judges the files of one command line. Any thread may call.
 class Judge {
@@ -92,9 +90,8 @@ Reply summarize(const std::vector<Json>& results) {
 Reply run_verify(Context& context) {
   const std::vector<std::string> names = kernel_names_of(context);
   if (names.size() == 1 && names == context.args().all("file")) return judge_one(context);
-  const unsigned at_once = std::min({core_count(), kMostFilesAtOnce, static_cast<unsigned>(names.size())});
   Judge judge(context);
-  judge.options.threads = std::max(2U, core_count() / at_once);
+  const unsigned at_once = share_cores(names.size(), judge.options);
   std::vector<Json> results(names.size());
   sweep(names.size(), at_once, [&](std::size_t i) {
     try {
@@ -152,17 +149,6 @@ void render_ops(const Json& data, Page& page) {
 }
 
 }  // namespace
-
-std::vector<Parameter> with_kernel_options(std::vector<Parameter> own) {
-  own.insert(own.end(), {{"--backend", Type::choice, "auto|gpu|cpu",
-                          "Where to run; auto takes a GPU if there is one, and adds the CPU's checks"},
-                         {"--op", Type::word, "NAME|FILE", "The op, in place of the file's `op:` line"},
-                         {"--dtype", Type::choice, "f32|f16|bf16",
-                          "A dtype, in place of the file's `dtypes:` line", Occurs::any},
-                         {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                         {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}});
-  return own;
-}
 
 std::vector<Command> verify_commands() {
   return {

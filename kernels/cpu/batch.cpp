@@ -8,6 +8,7 @@
 
 #include "grite/os/file.h"
 #include "kernels/backend/worker.h"
+#include "kernels/cpu/gpu_only.h"
 #include "kernels/cpu/jobs.h"
 #include "kernels/cpu/merge.h"
 #include "kernels/cpu/translate.h"

@@ -4,20 +4,17 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "kernels/cpu/gpu_only.h"
 #include "kernels/cpu/symbols.h"
 #include "kernels/cpu/translate.h"
 #include "kernels/cpu/workshop.h"
 #include "kernels/format/device_code.h"
+#include "kernels/format/source_text.h"
 
 namespace grite::kernels::cpu {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error needs_gpu(const KernelFile& kernel, std::string_view feature) {
-  return {Exit::environment, fmt::format("{} needs a GPU: it uses {}", kernel.name, feature),
-          "verify it on a machine with an NVIDIA GPU"};
-}
 
 /// One compile, in a folder of its own.
 class Build {
@@ -57,10 +54,7 @@ class Build {
     }
     constexpr std::size_t kMostBytes = 6000;
     std::string text = to_utf8(trim(result.out).substr(0, kMostBytes));
-    const std::string& path = kernel_.path.native();
-    for (std::size_t at = 0; !path.empty() && (at = text.find(path, at)) != std::string::npos;
-         at += kernel_.name.size())
-      text.replace(at, path.size(), kernel_.name);
+    if (!kernel_.path.empty()) text = replaced(text, kernel_.path.native(), kernel_.name);
     if (kernel_.dtypes.size() > 1) text += fmt::format("\n(with scalar_t = {})", cuda_type_of(dtype_));
     return CompileError(code_.explain(text));
   }

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "grite/base/text.h"
-#include "kernels/cpu/translate.h"
+#include "kernels/cpu/words.h"
 #include "kernels/cpu/workshop.h"
 
 namespace grite::kernels::cpu {
@@ -25,11 +25,11 @@ std::optional<std::size_t> number_after(std::string_view prefix, std::string_vie
 }
 
 /// A namespace hides the overloads outside it, so those of these names are brought in.
-using Overloaded = std::set<std::string_view>;
+using FunctionNames = std::set<std::string_view>;
 
-Overloaded overloaded_names(std::string_view head,
-                            const std::map<std::size_t, std::vector<Declaration>>& slots) {
-  Overloaded names;
+FunctionNames overloaded_names(std::string_view head,
+                               const std::map<std::size_t, std::vector<Declaration>>& slots) {
+  FunctionNames names;
   for (const auto& [slot, declarations] : slots) {
     for (const Declaration& declaration : declarations) names.insert(declaration.function);
   }
@@ -41,7 +41,7 @@ Overloaded overloaded_names(std::string_view head,
 
 /// How many leading declarations `own` can take from `base`. No overload may be parted from another.
 std::size_t shared_count(const std::vector<Declaration>& base, const std::vector<Declaration>& own,
-                         const Overloaded& overloaded) {
+                         const FunctionNames& overloaded) {
   std::size_t count = 0;
   while (count < std::min(base.size(), own.size()) && own[count].is_movable &&
          own[count].text == base[count].text && !overloaded.contains(own[count].function) &&
@@ -67,7 +67,7 @@ std::string text_from(const std::vector<Declaration>& all, std::size_t first, st
 
 /// It is followed by a declaration that compiles only if the parser has kept its place.
 std::string slot_text(std::size_t slot, const std::vector<Declaration>& own, std::size_t shared,
-                      const Overloaded& overloaded) {
+                      const FunctionNames& overloaded) {
   const std::string name = fmt::format("{}{}", kSlotPrefix, slot);
   std::string text = fmt::format("\n# 1 \"{0}\"\nnamespace {0} {{", name);
   for (const std::string_view function : overloaded) {
@@ -131,7 +131,7 @@ Expansion split_slots(std::string_view code) {
 
 std::string merge_slots(std::string_view head, const std::map<std::size_t, std::vector<Declaration>>& slots,
                         bool shares) {
-  const Overloaded overloaded = overloaded_names(head, slots);
+  const FunctionNames overloaded = overloaded_names(head, slots);
   const std::vector<Declaration>& base = slots.begin()->second;
   std::multimap<std::size_t, std::size_t> by_shared;
   for (const auto& [slot, own] : slots)

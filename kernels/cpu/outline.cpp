@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "grite/base/text.h"
-#include "kernels/cpu/translate.h"
+#include "kernels/cpu/words.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels::cpu {

@@ -8,6 +8,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "kernels/format/macros.h"
 
 namespace grite::kernels::cpu {
 namespace {
@@ -153,13 +154,7 @@ ProcessResult Workshop::preprocess(const KernelFile& kernel, std::string_view so
   for (const fs::path& folder : kernel.include_dirs) rest.push_back("-I" + folder.native());
   if (recipe == Recipe::scalar_batch) rest.emplace_back("-DGRITE_CALLS");
   // After the prelude, whose own names they must not touch.
-  std::string defines;
-  for (const std::string& define : kernel.defines) {
-    const std::size_t equals = define.find('=');
-    defines += fmt::format("#define {} {}\n", define.substr(0, equals),
-                           equals == std::string::npos ? "1" : define.substr(equals + 1));
-  }
-  write("command-line", defines);
+  write("command-line", define_directives(kernel.defines));
   write("module.cpp", source);
   return invoke(
       {kLanguageFlags, "-E -Iinclude -include grite_prelude.h -include command-line module.cpp -o module.ii"},

@@ -16,10 +16,7 @@ class Preprocessor {
  public:
   explicit Preprocessor(KernelFile& kernel) : kernel_(kernel) {
     macros.define("__CUDACC__ 1");
-    for (std::string define : kernel.defines) {
-      const std::size_t equals = define.find('=');
-      macros.define(equals == std::string::npos ? define + " 1" : define.replace(equals, 1, " "));
-    }
+    for (const std::string& define : kernel.defines) macros.define(macro_definition(define));
   }
 
   void read(std::string_view text, const std::filesystem::path& file) {

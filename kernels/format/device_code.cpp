@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "grite/base/error.h"
 #include "grite/base/text.h"
 #include "kernels/format/extract/program.h"
+#include "kernels/format/source_text.h"
 
 namespace grite::kernels {
 namespace {
@@ -20,10 +20,7 @@ constexpr auto kUnknownNamePhrases = std::to_array<std::string_view>(
      "no operator"});
 
 Error needs(const KernelFile& kernel, const Lack& lack, std::string_view evidence) {
-  if (lack.remedy == Lack::Remedy::gpu) {
-    return {Exit::environment, fmt::format("{} needs a GPU: it uses {}", kernel.name, lack.title),
-            "verify it on a machine with an NVIDIA GPU"};
-  }
+  if (lack.remedy == Lack::Remedy::gpu) return needs_gpu(kernel, lack.title);
   return {Exit::environment, fmt::format("{} needs {}: {}", kernel.name, lack.title, evidence),
           lack.remedy == Lack::Remedy::include
               ? "name the folder of its headers with -I, or with an `// include:` line"
@@ -66,6 +63,11 @@ bool is_named(const std::string& name, const std::set<std::string>& names) {
 
 }  // namespace
 
+Error needs_gpu(const KernelFile& kernel, std::string_view feature) {
+  return {Exit::environment, fmt::format("{} needs a GPU: it uses {}", kernel.name, feature),
+          "verify it on a machine with an NVIDIA GPU"};
+}
+
 DeviceCode::DeviceCode(const KernelFile& kernel, const Platform& platform) : kernel_(kernel) {
   if (kernel.real_path.empty()) {
     extraction_.text = kernel.source;
@@ -78,10 +80,7 @@ DeviceCode::DeviceCode(const KernelFile& kernel, const Platform& platform) : ker
 
 std::string DeviceCode::explain(std::string said) const {
   if (kernel_.real_path.empty()) return said;
-  const std::string& path = kernel_.real_path.native();
-  for (std::size_t at = 0; (at = said.find(path + ':', at)) != std::string::npos;
-       at += kernel_.real_name.size())
-    said.replace(at, path.size(), kernel_.real_name);
+  said = replaced(said, kernel_.real_path.native() + ':', kernel_.real_name + ':');
 
   const std::string_view error = first_error(said);
   const auto says = [&](std::string_view phrase) { return error.find(phrase) != error.npos; };

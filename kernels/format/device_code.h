@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "grite/base/error.h"
 #include "kernels/format/kernel_file.h"
 
 namespace grite::kernels {
@@ -27,6 +28,9 @@ struct Lack {
   std::string title;
   Remedy remedy = Remedy::none;
 };
+
+/// For a kernel that uses `feature`, which the CPU back end does not have.
+Error needs_gpu(const KernelFile& kernel, std::string_view feature);
 
 /// The text that a back end compiles for a kernel.
 class DeviceCode {

@@ -296,6 +296,14 @@ std::int64_t Expression::evaluate(const Bindings& bindings) const {
   return tree_->value(tree_->root, bindings);
 }
 
+std::optional<std::int64_t> Expression::try_evaluate(const Bindings& bindings) const {
+  try {
+    return evaluate(bindings);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 const std::string& Expression::text() const {
   return tree_->text;
 }

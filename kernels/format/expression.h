@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class Expression {
 
   /// Throws Error (bad input) for an unknown name, a division by zero or an overflow.
   std::int64_t evaluate(const Bindings& bindings) const;
+  /// Nothing where `evaluate` throws.
+  std::optional<std::int64_t> try_evaluate(const Bindings& bindings) const;
 
   const std::string& text() const;
   std::vector<std::string> names() const;

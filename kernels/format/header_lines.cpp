@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "grite/base/error.h"
 #include "grite/base/text.h"
@@ -44,8 +43,7 @@ void read_op(const HeaderLine& line, KernelFile& kernel) {
 }
 
 void read_dtypes(const HeaderLine& line, KernelFile& kernel) {
-  for (std::string word : listed_words(line.value)) {
-    for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (const std::string& word : listed_words(ascii_lower(line.value))) {
     const std::optional<Element> dtype = parse_element(word);
     if (!dtype || *dtype > Element::bf16) malformed(fmt::format("`{}` is not f32, f16 or bf16", word));
     if (std::ranges::count(kernel.dtypes, *dtype) == 0) kernel.dtypes.push_back(*dtype);

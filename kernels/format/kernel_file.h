@@ -125,4 +125,7 @@ void drop_plain_sources(std::vector<std::string>& names, const std::filesystem::
 /// `kernel` with `text` for its editable_text(). Throws as parse_kernel_file.
 KernelFile with_editable_text(const KernelFile& kernel, std::string_view text);
 
+/// Its `constants`, `sizeof(scalar_t)`, and its `typed_constants`, with 0 for one that has no value.
+Bindings constants_for(const KernelFile& kernel, Element dtype);
+
 }  // namespace grite::kernels

@@ -108,4 +108,19 @@ bool Macros::holds(const Tokens& condition) const {
   }
 }
 
+std::string_view macro_name(std::string_view define) {
+  return define.substr(0, define.find_first_of("=("));
+}
+
+std::string macro_definition(std::string define) {
+  const std::size_t equals = define.find('=');
+  return equals == std::string::npos ? define + " 1" : define.replace(equals, 1, " ");
+}
+
+std::string define_directives(std::span<const std::string> defines) {
+  std::string text;
+  for (const std::string& define : defines) text += "#define " + macro_definition(define) + '\n';
+  return text;
+}
+
 }  // namespace grite::kernels

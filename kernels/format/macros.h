@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,5 +38,13 @@ class Macros {
   };
   Tokens expand(const Tokens& tokens, Expansion& expansion) const;
 };
+
+// These take defines as -D has them: `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+
+std::string_view macro_name(std::string_view define);
+/// What follows `#define`. With no value, that is 1.
+std::string macro_definition(std::string define);
+/// A `#define` line for each.
+std::string define_directives(std::span<const std::string> defines);
 
 }  // namespace grite::kernels

@@ -78,8 +78,7 @@ void note_python_constant(std::string_view line, KernelFile& kernel) {
 
 /// Whether `typed` differs from `key` only in case or in a final s.
 bool is_python_slip(std::string_view typed, std::string_view key) {
-  std::string lower(typed);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = ascii_lower(typed);
   return lower == key || lower + 's' == key || lower == std::string(key) + 's';
 }
 

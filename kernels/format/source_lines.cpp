@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grite/base/text.h"
+#include "kernels/format/macros.h"
 #include "kernels/format/tokens.h"
 
 namespace grite::kernels {
@@ -49,15 +50,14 @@ void add_include(std::string_view value, int line, KernelFile& kernel) {
 
 /// -D has the last word.
 void add_define(std::string_view value, int line, KernelFile& kernel) {
-  const auto macro_of = [](std::string_view define) { return define.substr(0, define.find_first_of("=(")); };
   const std::size_t equals = value.find('=');
   std::string define(trim(value.substr(0, equals)));
   if (equals != std::string_view::npos) define += fmt::format("={}", trim(value.substr(equals + 1)));
-  if (!is_identifier(macro_of(define))) {
+  if (!is_identifier(macro_name(define))) {
     throw error_at(kernel.name, line, fmt::format("`{}` defines no macro", value),
                    "write one a line: // define: NAME, or // define: NAME=VALUE");
   }
-  if (std::ranges::count(kernel.options.defines, macro_of(define), macro_of) == 0)
+  if (std::ranges::count(kernel.options.defines, macro_name(define), macro_name) == 0)
     kernel.defines.push_back(std::move(define));
 }
 

@@ -25,15 +25,6 @@ const char* encoding_of(std::string_view bytes) {
   return is_utf8(bytes) ? "UTF-8" : "WINDOWS-1252";
 }
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
-
 /// The length of the comment, quoted literal or other character that `rest` starts with.
 std::size_t piece_length(std::string_view rest, char before) {
   const auto through = [&](std::string_view end) {
@@ -122,6 +113,15 @@ SplitSource split_source(std::string_view source) {
     line += static_cast<int>(std::ranges::count(piece, '\n'));
   }
   return result;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
 }
 
 }  // namespace grite::kernels

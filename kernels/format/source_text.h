@@ -28,6 +28,9 @@ std::string decode_source(std::string_view bytes, const std::string& name);
 std::string read_overridden(const std::filesystem::path& path, const std::string& name,
                             const SourceOptions& options);
 
+/// `text` with `to` for each `from`, which is not empty.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
 /// A `#line` directive, with a line feed on either side.
 std::string line_directive(int line, const std::filesystem::path& file);
 

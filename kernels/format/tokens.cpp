@@ -62,6 +62,17 @@ bool is_identifier(std::string_view token) {
          std::ranges::all_of(token, is_word_character);
 }
 
+bool matches(std::string_view word, std::string_view patterns) {
+  if (word.empty()) return false;
+  for (std::size_t at = patterns.find(word[0]); at != patterns.npos; at = patterns.find(word[0], at + 1)) {
+    if (at > 0 && patterns[at - 1] != ' ') continue;
+    const std::string_view pattern = patterns.substr(at, patterns.find(' ', at) - at);
+    const bool is_prefix = pattern.size() > 1 && pattern.ends_with('*');
+    if (is_prefix ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern) return true;
+  }
+  return false;
+}
+
 std::size_t closing_bracket(std::span<const std::string> tokens, std::size_t open) {
   int depth = 0;
   for (std::size_t i = open; i < tokens.size(); ++i) {

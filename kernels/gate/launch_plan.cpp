@@ -8,24 +8,8 @@
 namespace grite::kernels::gate {
 namespace {
 
-std::optional<std::int64_t> value_of(const Expression& expression, const Bindings& bindings) {
-  try {
-    return expression.evaluate(bindings);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-Bindings constants_of(const KernelFile& kernel, Element dtype) {
-  Bindings all = kernel.constants;
-  all["sizeof(scalar_t)"] = static_cast<std::int64_t>(size_of(dtype));
-  for (const auto& [name, expression] : kernel.typed_constants)
-    all[name] = value_of(expression, all).value_or(0);
-  return all;
-}
-
 Bindings constants_of(const Harness& harness, Element dtype) {
-  Bindings all = constants_of(harness.kernel(), dtype);
+  Bindings all = constants_for(harness.kernel(), dtype);
   for (const std::string& dim : harness.signature().dims) all.erase(dim);
   return all;
 }
@@ -55,7 +39,7 @@ void append_values(Tokens& plan, std::span<const std::string> tokens, const Bind
 }
 
 void append_expression(Tokens& plan, const Expression& expression, const Bindings& constants) {
-  const std::optional<std::int64_t> value = value_of(expression, constants);
+  const std::optional<std::int64_t> value = expression.try_evaluate(constants);
   append_values(plan, value ? Tokens{std::to_string(*value)} : tokenize(expression.text()), constants);
 }
 
@@ -91,7 +75,7 @@ Tokens bound_tokens(const KernelFile& kernel, Element dtype) {
   std::string code = split_source(kernel.source).code;
   for (const auto& [path, text] : kernel.headers) code += '\n' + split_source(text).code;
   const Tokens tokens = tokenize(code);
-  const Bindings constants = constants_of(kernel, dtype);
+  const Bindings constants = constants_for(kernel, dtype);
   Tokens plan;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == "__launch_bounds__" || tokens[i] == "__maxnreg__")

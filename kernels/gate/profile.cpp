@@ -140,12 +140,7 @@ std::shared_ptr<const Op> op_for(const KernelFile& kernel, const std::string& ch
     throw error_at(kernel.name, 1, "no `// op:` line says what its launches' tensors and dims are",
                    "add one, such as `// op: softmax`, or pass --op");
   }
-  try {
-    return load_op(chosen.empty() ? kernel.op : chosen, kernel.path.parent_path(), host);
-  } catch (const Error& error) {
-    if (error.exit() != Exit::bad_input || !chosen.empty()) throw;
-    throw error_at(kernel.name, kernel.op_line, error.what(), error.hint());
-  }
+  return load_op_of(kernel, chosen, host);
 }
 
 Profile profile_of(const Host& host, const gpu::Target& target, const KernelFile& kernel,

@@ -11,10 +11,11 @@
 #include "kernels/backend/cache.h"
 #include "kernels/backend/worker.h"
 #include "kernels/format/device_code.h"
+#include "kernels/format/macros.h"
 #include "kernels/format/source_text.h"
+#include "kernels/gpu/heat_protocol.h"
 #include "kernels/gpu/prelude.h"
 #include "kernels/gpu/protocol.h"
-#include "kernels/gpu/race_protocol.h"
 
 namespace grite::kernels::gpu {
 namespace {
@@ -163,17 +164,6 @@ std::vector<std::string> compiler_options(const Target& target, const KernelFile
   return options;
 }
 
-/// After the prelude, whose own names they could otherwise replace.
-std::string definitions(const KernelFile& kernel) {
-  std::string text;
-  for (const std::string& define : kernel.defines) {
-    const std::size_t equals = define.find('=');
-    text += fmt::format("#define {} {}\n", define.substr(0, equals),
-                        equals == std::string::npos ? "1" : define.substr(equals + 1));
-  }
-  return text;
-}
-
 /// NVRTC's `FILE(LINE): error` as the `FILE:LINE: error` that editors and the other back end have.
 std::string with_usual_places(std::string_view log) {
   std::string text;
@@ -233,13 +223,14 @@ Platform platform_of(const Target& target) {
 std::filesystem::path compile_as(Form form, const Host& host, const Target& target, const KernelFile& kernel,
                                  const Signature& signature, Element dtype, bool with_report = false) {
   const DeviceCode code(kernel, platform_of(target));
-  const std::string source =
-      fmt::format("{}{}{}{}{}{}{}{}\n{}", prelude(),
-                  narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
-                  kernel.launches.empty() ? "" : fmt::format("typedef {} scalar_t;", cuda_type_of(dtype)),
-                  with_report ? kNamelessAssert : "",
-                  form == Form::function ? kKernelsAsFunctions : kArgumentPacker, definitions(kernel),
-                  line_directive(1, kernel.name), code.text(), entries(kernel, signature, dtype, form));
+  // The defines follow the prelude, whose own names they could otherwise replace.
+  const std::string source = fmt::format(
+      "{}{}{}{}{}{}{}{}\n{}", prelude(),
+      narrow_types(kernel, signature, dtype, !target.toolkit.include_dirs.empty()),
+      kernel.launches.empty() ? "" : fmt::format("typedef {} scalar_t;", cuda_type_of(dtype)),
+      with_report ? kNamelessAssert : "", form == Form::function ? kKernelsAsFunctions : kArgumentPacker,
+      define_directives(kernel.defines), line_directive(1, kernel.name), code.text(),
+      entries(kernel, signature, dtype, form));
   std::vector<std::string> options = compiler_options(target, kernel);
   if (with_report) options.emplace_back(kReportOption);
   if (form == Form::as_written) {

@@ -33,7 +33,7 @@ std::filesystem::path compile_with_report(Form form, const Host& host, const Tar
                                           const KernelFile& kernel, const Signature& signature,
                                           Element dtype);
 
-/// The kernels with which a race lays out its inputs and measures the card's peaks.
+/// The kernels with which a heat lays out its inputs and measures the card's peaks.
 std::filesystem::path compile_probes(const Host& host, const Target& target);
 
 }  // namespace grite::kernels::gpu

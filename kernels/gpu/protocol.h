@@ -17,7 +17,7 @@ namespace grite::kernels::gpu {
 constexpr std::string_view kWorker = "grite-kernel-gpu";
 constexpr const char* kDriverLibrary = "libcuda.so.1";
 
-/// A job with an empty note asks for this, in its one buffer. race_protocol.h has another job. Any other note
+/// A job with an empty note asks for this, in its one buffer. heat_protocol.h has another job. Any other note
 /// is the path of a CUBIN and then the name of each buffer, with a zero byte before each name.
 struct Card {
   /// 90 for compute capability 9.0.

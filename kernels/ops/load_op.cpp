@@ -85,4 +85,13 @@ std::shared_ptr<const Op> load_op(const std::string& name_or_file, const std::fi
   return op;
 }
 
+std::shared_ptr<const Op> load_op_of(const KernelFile& kernel, const std::string& chosen, const Host& host) {
+  try {
+    return load_op(chosen.empty() ? kernel.op : chosen, kernel.path.parent_path(), host);
+  } catch (const Error& error) {
+    if (error.exit() != Exit::bad_input || !chosen.empty()) throw;
+    throw error_at(kernel.name, kernel.op_line, error.what(), error.hint());
+  }
+}
+
 }  // namespace grite::kernels

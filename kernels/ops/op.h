@@ -72,4 +72,7 @@ std::vector<std::string> builtin_op_names();
 std::shared_ptr<const Op> load_op(const std::string& name_or_file, const std::filesystem::path& dir,
                                   const Host& host);
 
+/// `chosen`, or if that is empty the op of the kernel's `op:` line, at which bad input is then reported.
+std::shared_ptr<const Op> load_op_of(const KernelFile& kernel, const std::string& chosen, const Host& host);
+
 }  // namespace grite::kernels

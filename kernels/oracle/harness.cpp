@@ -36,18 +36,7 @@ std::vector<std::pair<Expression, int>> expressions_of(const KernelFile& kernel)
 
 /// For planning: a shape at which a line has no value is reported when its case runs.
 std::int64_t value_or(const Expression& expression, const Bindings& bindings, std::int64_t otherwise) {
-  try {
-    return expression.evaluate(bindings);
-  } catch (const Error&) {
-    return otherwise;
-  }
-}
-
-Bindings constants_for(const KernelFile& kernel, Element dtype) {
-  Bindings all = kernel.constants;
-  all["sizeof(scalar_t)"] = static_cast<std::int64_t>(size_of(dtype));
-  for (const auto& [name, expression] : kernel.typed_constants) all[name] = value_or(expression, all, 0);
-  return all;
+  return expression.try_evaluate(bindings).value_or(otherwise);
 }
 
 }  // namespace

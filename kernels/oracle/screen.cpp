@@ -18,8 +18,8 @@ constexpr std::uint64_t kMostCostFactor = 64;
 constexpr std::uint64_t kHarmlessCost = 4'000'000;
 
 /// A variant that has not failed yet.
-struct Entrant {
-  Entrant(KernelFile file, const Harness& original, Screening& outcome)
+struct Variant {
+  Variant(KernelFile file, const Harness& original, Screening& outcome)
       : kernel(std::move(file)), harness(kernel, original.shared_op()), result(outcome) {}
 
   KernelFile kernel;
@@ -41,14 +41,14 @@ void refuse(Screening& result, std::string message) {
 }
 
 /// One batch of variants, which go through the cases side by side. A dtype is compiled when a case needs it.
-class Heat {
+class VariantBatch {
  public:
-  Heat(const Harness& original, Backend& backend, Problems& problems, const VerifyOptions& options)
+  VariantBatch(const Harness& original, Backend& backend, Problems& problems, const VerifyOptions& options)
       : original_(original), backend_(backend), problems_(problems), options_(options) {}
 
   void enter(const std::string& text, Screening& result) {
     try {
-      entrants_.emplace_back(with_editable_text(original_.kernel(), text), original_, result);
+      variants_.emplace_back(with_editable_text(original_.kernel(), text), original_, result);
     } catch (const Error& error) {
       refuse(result, error.what());
     }
@@ -58,30 +58,30 @@ class Heat {
     std::set<Element> compiled;
     for (const Case& test : cases) {
       if (options_.is_stopped()) throw Stopped();
-      for (Entrant* entrant : remaining()) admit(*entrant, test);
+      for (Variant* variant : remaining()) admit(*variant, test);
       if (remaining().empty()) return;
       if (compiled.insert(test.dtype).second) compile(test.dtype);
-      for (Entrant* entrant : remaining()) try_case(*entrant, test);
+      for (Variant* variant : remaining()) try_case(*variant, test);
     }
-    for (Entrant* entrant : remaining()) entrant->result.judged = true;
+    for (Variant* variant : remaining()) variant->result.judged = true;
   }
 
  private:
-  std::vector<Entrant*> remaining() {
-    std::vector<Entrant*> left;
-    for (Entrant& entrant : entrants_) {
-      if (!entrant.result.judged) left.push_back(&entrant);
+  std::vector<Variant*> remaining() {
+    std::vector<Variant*> left;
+    for (Variant& variant : variants_) {
+      if (!variant.result.judged) left.push_back(&variant);
     }
     return left;
   }
 
-  void admit(Entrant& entrant, const Case& test) const {
-    if (std::ranges::count(entrant.kernel.dtypes, test.dtype) == 0 || !entrant.harness.allows(test.sizes)) {
-      refuse(entrant.result,
+  void admit(Variant& variant, const Case& test) const {
+    if (std::ranges::count(variant.kernel.dtypes, test.dtype) == 0 || !variant.harness.allows(test.sizes)) {
+      refuse(variant.result,
              "its `dtypes:` or `requires:` rule out the case " + format_case(original_.op(), test));
-    } else if (entrant.harness.cost(test.sizes) / kMostCostFactor >
+    } else if (variant.harness.cost(test.sizes) / kMostCostFactor >
                std::max(original_.cost(test.sizes), kHarmlessCost / kMostCostFactor)) {
-      reject(entrant.result, {.fault = Fault::hang,
+      reject(variant.result, {.fault = Fault::hang,
                               .message = "it launches far more threads than the original",
                               .test = format_case(original_.op(), test)});
     }
@@ -97,9 +97,9 @@ class Heat {
   }
 
   void compile(Element dtype) {
-    const std::vector<Entrant*> left = remaining();
+    const std::vector<Variant*> left = remaining();
     std::vector<BatchMember> members{{&original_.kernel(), &original_.signature()}};
-    for (const Entrant* entrant : left) members.push_back({&entrant->kernel, &entrant->harness.signature()});
+    for (const Variant* variant : left) members.push_back({&variant->kernel, &variant->harness.signature()});
     std::vector<BatchResult> built = backend_.compile_batch(members, dtype);
     // Where the original compiles only by itself, a batch's errors say nothing of its variants.
     const bool trusts_errors = built[0].program || !original_compiles(dtype);
@@ -110,28 +110,28 @@ class Heat {
     }
   }
 
-  void try_case(Entrant& entrant, const Case& test) {
-    std::unique_ptr<Program>& program = entrant.programs[test.dtype];
+  void try_case(Variant& variant, const Case& test) {
+    std::unique_ptr<Program>& program = variant.programs[test.dtype];
     std::unique_ptr<Program> alone;
     try {
       if (options_.is_stopped()) throw Stopped();
-      if (!program) alone = backend_.compile(entrant.kernel, entrant.harness.signature(), {test.dtype});
-      Outcome outcome = run_trial(entrant.harness, program ? *program : *alone, problems_, test, options_);
+      if (!program) alone = backend_.compile(variant.kernel, variant.harness.signature(), {test.dtype});
+      Outcome outcome = run_trial(variant.harness, program ? *program : *alone, problems_, test, options_);
       if (!outcome.failure) {
-        ++entrant.result.passed;
+        ++variant.result.passed;
         if (alone) program = std::move(alone);
         return;
       }
       outcome.failure->backend = backend_.name();
       outcome.failure->first_test = outcome.failure->test;
-      reject(entrant.result, std::move(*outcome.failure));
+      reject(variant.result, std::move(*outcome.failure));
     } catch (const CompileError& error) {
-      refuse(entrant.result, error.what());
+      refuse(variant.result, error.what());
     } catch (const Error& error) {
       if (error.exit() == Exit::environment) run_original(test);
-      refuse(entrant.result, error.what());
+      refuse(variant.result, error.what());
     }
-    entrant.programs.clear();
+    variant.programs.clear();
   }
 
   /// Throws if it is the machine that fails, or the original that needs another back end.
@@ -150,7 +150,7 @@ class Heat {
   Backend& backend_;
   Problems& problems_;
   const VerifyOptions& options_;
-  std::deque<Entrant> entrants_;
+  std::deque<Variant> variants_;
 };
 
 }  // namespace
@@ -161,17 +161,17 @@ std::vector<Screening> screen_variants(const Harness& original, Backend& backend
   const unsigned threads = options.threads > 0 ? options.threads : core_count();
   const std::size_t count = variants.size();
   // On a GPU each variant is a process of its own, so few are kept at once.
-  const std::size_t heats = backend.name() == "gpu"
-                                ? count
-                                : std::max((count + kLargestBatch - 1) / kLargestBatch,
-                                           std::min<std::size_t>(threads, count / kSmallestBatch));
+  const std::size_t batches = backend.name() == "gpu"
+                                  ? count
+                                  : std::max((count + kLargestBatch - 1) / kLargestBatch,
+                                             std::min<std::size_t>(threads, count / kSmallestBatch));
   std::vector<Screening> results(count);
-  sweep(heats, threads, [&](std::size_t index) {
-    Heat heat(original, backend, problems, options);
-    for (std::size_t i = index * count / heats; i < (index + 1) * count / heats; ++i)
-      heat.enter(variants[i], results[i]);
+  sweep(batches, threads, [&](std::size_t index) {
+    VariantBatch batch(original, backend, problems, options);
+    for (std::size_t i = index * count / batches; i < (index + 1) * count / batches; ++i)
+      batch.enter(variants[i], results[i]);
     try {
-      heat.run(cases);
+      batch.run(cases);
       return true;
     } catch (const Stopped&) {
       return false;

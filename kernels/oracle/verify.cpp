@@ -166,23 +166,14 @@ struct Oracle::State {
   }
 
   Harness harness_for(const KernelFile& kernel, const VerifyOptions& options) const {
-    const std::filesystem::path folder = kernel.path.parent_path();
-    if (!options.op.empty()) return {kernel, load_op(options.op, folder, host)};
-    if (kernel.op.empty()) {
+    if (options.op.empty() && kernel.op.empty()) {
       const char* mark = kernel.python ? "#" : "//";
       throw error_at(
           kernel.name, 1, fmt::format("no `{} op:` line says what the kernel computes", mark),
           fmt::format("add one, such as `{} op: softmax`, or pass --op; `grite kernel ops` lists the ops",
                       mark));
     }
-    std::shared_ptr<const Op> op;
-    try {
-      op = load_op(kernel.op, folder, host);
-    } catch (const Error& error) {
-      if (error.exit() != Exit::bad_input) throw;
-      throw error_at(kernel.name, kernel.op_line, error.what(), error.hint());
-    }
-    return {kernel, op};
+    return {kernel, load_op_of(kernel, options.op, host)};
   }
 
   using Schedule = std::function<void(Session&)>;

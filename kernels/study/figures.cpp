@@ -10,14 +10,6 @@
 namespace grite::kernels {
 namespace {
 
-std::string csv_of_rows(const Json& rows) {
-  std::vector<std::string> columns;
-  if (!rows.empty()) {
-    for (const auto& member : rows.front().items()) columns.push_back(member.key());
-  }
-  return csv_table(columns, rows);
-}
-
 /// A group for each strategy, and in it a bar for each judge.
 BarChart bars_of(const Json& summary, const std::string& column, BarChart chart, double scale) {
   for (const Json& row : summary) {
@@ -45,6 +37,14 @@ std::string svg_of_summary(const Json& summary) {
 }
 
 }  // namespace
+
+std::string csv_of_rows(const Json& rows) {
+  std::vector<std::string> columns;
+  if (!rows.empty()) {
+    for (const auto& member : rows.front().items()) columns.push_back(member.key());
+  }
+  return csv_table(columns, rows);
+}
 
 void save_study(const ResultsFolder& folder, const std::string& study, const Json& tables) {
   if (!folder.wanted()) return;

@@ -74,8 +74,8 @@ struct Bench::State {
   }
 
   /// A trap does not say whose it is, so each then runs alone, and the rest meet again.
-  void race(const Workload& workload, std::vector<Entrant> entrants, const TimingOptions& options,
-            Peaks& peaks) {
+  void run_heats(const Workload& workload, std::vector<Entrant> entrants, const TimingOptions& options,
+                 Peaks& peaks) {
     const auto is_out = [](const Entrant& entrant) { return !entrant.timing->fault.empty(); };
     const auto is_off = [&, first = entrants[0]] { return options.first_is_baseline && is_out(first); };
     const auto heat = [&](std::span<const Entrant> field, const TimingEffort& effort) {
@@ -125,7 +125,7 @@ struct Bench::State {
     const Workload& workload = workload_for(test, options.effort.most_rounds);
     result.bytes = workload.bytes();
     result.flops = workload.flops();
-    race(workload, std::move(entrants), options, result.peaks);
+    run_heats(workload, std::move(entrants), options, result.peaks);
     return result;
   }
 };

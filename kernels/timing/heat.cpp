@@ -4,12 +4,12 @@
 #include <cstring>
 #include <random>
 
-#include "kernels/gpu/race_protocol.h"
+#include "kernels/gpu/heat_protocol.h"
 
 namespace grite::kernels {
 namespace {
 
-using gpu::RaceBuffer;
+using gpu::HeatBuffer;
 
 constexpr Duration kLongestHeat{600'000};
 /// A NaN in every floating type.
@@ -37,7 +37,7 @@ void add_entrant(Execution& job, const Op& op, const Workload& workload, const E
   const KernelFile& kernel = *entrant.kernel;
   const auto add_fill = [&](const std::string& name, std::size_t bytes) {
     const bool is_zeroed = std::ranges::count(kernel.zeroed, name) > 0;
-    append(job.buffers[RaceBuffer::fills], gpu::RaceFill{bytes, is_zeroed ? std::uint8_t{0} : kPoisonByte});
+    append(job.buffers[HeatBuffer::fills], gpu::HeatFill{bytes, is_zeroed ? std::uint8_t{0} : kPoisonByte});
   };
   for (std::size_t i = 0; i < op.tensors.size(); ++i) {
     const Workload::Part& part = workload.parts()[i];
@@ -45,8 +45,8 @@ void add_entrant(Execution& job, const Op& op, const Workload& workload, const E
   }
   for (std::size_t i = 0; i < kernel.scratch.size(); ++i)
     add_fill(kernel.scratch[i].name, entrant.scratch_bytes[i]);
-  append(job.buffers[RaceBuffer::entrants],
-         gpu::RaceEntrant{static_cast<std::uint32_t>(entrant.launches.size()),
+  append(job.buffers[HeatBuffer::entrants],
+         gpu::HeatEntrant{static_cast<std::uint32_t>(entrant.launches.size()),
                           static_cast<std::uint32_t>(op.tensors.size() + kernel.scratch.size())});
   job.launches.insert(job.launches.end(), entrant.launches.begin(), entrant.launches.end());
 }
@@ -58,42 +58,42 @@ std::optional<Trap> run_heat(gpu::GpuLink& link, const Op& op, const Workload& w
   const std::size_t count = entrants.size();
   std::random_device chance;
   const std::vector<std::int32_t> rows = workload.sample_rows(effort.checked_elements, chance());
-  const gpu::RacePlan plan{.least_rounds = effort.least_rounds,
+  const gpu::HeatPlan plan{.least_rounds = effort.least_rounds,
                            .most_rounds = effort.most_rounds,
                            .budget_us = effort.microseconds_each * static_cast<double>(count),
                            .checked_round = chance() % effort.least_rounds};
   Execution job{.dtype = workload.test().dtype, .dims = workload.test().sizes};
-  job.buffers.resize(RaceBuffer::first_tensor);
-  append(job.buffers[RaceBuffer::plan], plan);
-  job.buffers[RaceBuffer::picks] = bytes_of(workload.picks());
-  job.buffers[RaceBuffer::sampled_rows] = bytes_of(rows);
-  job.buffers[RaceBuffer::times].resize(count * plan.most_rounds * sizeof(float));
+  job.buffers.resize(HeatBuffer::first_tensor);
+  append(job.buffers[HeatBuffer::plan], plan);
+  job.buffers[HeatBuffer::picks] = bytes_of(workload.picks());
+  job.buffers[HeatBuffer::sampled_rows] = bytes_of(rows);
+  job.buffers[HeatBuffer::times].resize(count * plan.most_rounds * sizeof(float));
   for (const Workload::Part& part : workload.parts()) {
     const bool is_output = part.input.empty();
-    append(job.buffers[RaceBuffer::tensors], gpu::RaceTensor{part.row_bytes(), part.rows, is_output});
+    append(job.buffers[HeatBuffer::tensors], gpu::HeatTensor{part.row_bytes(), part.rows, is_output});
     job.buffers.push_back(is_output ? Bytes(count * rows.size() * part.row_bytes()) : part.input);
   }
   std::string note =
-      std::string(gpu::kRaceNote) + '\0' + gpu::compile_probes(link.host(), link.target()).native();
+      std::string(gpu::kHeatNote) + '\0' + gpu::compile_probes(link.host(), link.target()).native();
   for (const Entrant& entrant : entrants) {
     add_entrant(job, op, workload, entrant);
     note += '\0' + entrant.code.native();
   }
   if (auto trap = link.run(job, kLongestHeat, note, gpu::CardLock::Use::alone)) return trap;
 
-  const auto answer = element_at<gpu::RacePlan>(job.buffers[RaceBuffer::plan], 0);
+  const auto answer = element_at<gpu::HeatPlan>(job.buffers[HeatBuffer::plan], 0);
   peaks = {answer.copy_bytes_per_second, answer.flops_per_second};
   for (std::size_t who = 0; who < count; ++who) {
     Timing& timing = *entrants[who].timing;
     timing.wrong.clear();
     for (std::size_t i = 0; i < op.tensors.size() && timing.wrong.empty(); ++i) {
       if (!op.tensors[i].is_output) continue;
-      const std::span<const std::byte> all = job.buffers[RaceBuffer::first_tensor + i];
+      const std::span<const std::byte> all = job.buffers[HeatBuffer::first_tensor + i];
       timing.wrong = workload.find_wrong(i, rows, plan.checked_round, all.subspan(all.size() / count * who));
     }
     timing.samples.clear();
     for (std::size_t round = 0; round < answer.rounds; ++round)
-      timing.samples.push_back(element_at<float>(job.buffers[RaceBuffer::times], (round * count) + who));
+      timing.samples.push_back(element_at<float>(job.buffers[HeatBuffer::times], (round * count) + who));
   }
   return std::nullopt;
 }

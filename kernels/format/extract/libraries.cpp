@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "kernels/format/extract/pieces.h"
+#include "kernels/format/tokens.h"
 
 namespace grite::kernels::extract {
 namespace {

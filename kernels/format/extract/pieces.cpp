@@ -99,15 +99,4 @@ std::string joined(std::span<const Piece> pieces) {
   return text;
 }
 
-bool matches(std::string_view word, std::string_view patterns) {
-  if (word.empty()) return false;
-  for (std::size_t at = patterns.find(word[0]); at != patterns.npos; at = patterns.find(word[0], at + 1)) {
-    if (at > 0 && patterns[at - 1] != ' ') continue;
-    const std::string_view pattern = patterns.substr(at, patterns.find(' ', at) - at);
-    const bool is_prefix = pattern.size() > 1 && pattern.ends_with('*');
-    if (is_prefix ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern) return true;
-  }
-  return false;
-}
-
 }  // namespace grite::kernels::extract

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/format/tokens.h"
+
 // This folder takes the device code that a launch reaches out of a file that also has host code: it
 // preprocesses the file (unit.h), splits it (syntax.h) and selects from it (selection.h).
 
@@ -38,8 +40,5 @@ using Pieces = std::vector<Piece>;
 /// Leaves out comments. Any text will do: a literal that is not closed ends with its line.
 Pieces lex(std::string_view text, std::uint32_t file = 0);
 std::string joined(std::span<const Piece> pieces);
-
-/// Whether `word` is in `patterns`, which spaces separate. A final `*` stands for any ending.
-bool matches(std::string_view word, std::string_view patterns);
 
 }  // namespace grite::kernels::extract

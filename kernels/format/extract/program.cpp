@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "grite/base/text.h"
+#include "kernels/format/macros.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels::extract {
@@ -131,8 +132,7 @@ std::string Program::includes(const Selection& selection) const {
     if (seen.insert(header).second) text += fmt::format("#include <{}>\n", header);
   }
   // The text has them expanded, and may have undefined them.
-  for (const std::string& define : defines_)
-    text += fmt::format("#undef {}\n", define.substr(0, define.find_first_of("=(")));
+  for (const std::string& define : defines_) text += fmt::format("#undef {}\n", macro_name(define));
   return text;
 }
 

@@ -9,6 +9,7 @@
 #include "grite/base/text.h"
 #include "kernels/format/definitions.h"
 #include "kernels/format/extract/libraries.h"
+#include "kernels/format/macros.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::kernels::extract {
@@ -38,10 +39,7 @@ class UnitReader {
         platform.architecture, platform.cuda_major, platform.cuda_minor,
         (platform.cuda_major * 1000) + (platform.cuda_minor * 10));
     for (const std::string_view line : split(predefined, ',')) define(line);
-    for (std::string line : kernel.defines) {
-      const std::size_t equals = line.find('=');
-      define(equals == std::string::npos ? line + " 1" : line.replace(equals, 1, " "));
-    }
+    for (const std::string& given : kernel.defines) define(macro_definition(given));
   }
 
   Unit read() && {

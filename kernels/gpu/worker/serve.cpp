@@ -10,10 +10,10 @@
 #include "grite/os/file.h"
 #include "kernels/backend/worker_link.h"
 #include "kernels/gpu/arena.h"
-#include "kernels/gpu/race_protocol.h"
+#include "kernels/gpu/heat_protocol.h"
 #include "kernels/gpu/worker/deadline.h"
 #include "kernels/gpu/worker/driver.h"
-#include "kernels/gpu/worker/race.h"
+#include "kernels/gpu/worker/heat.h"
 
 namespace grite::kernels::gpu {
 namespace {
@@ -130,9 +130,9 @@ void serve() {
         // The judge now compiles, while the context opens.
         link.finish();
         driver.open_context();
-      } else if (split(job->note, '\0').at(0) == kRaceNote) {
+      } else if (split(job->note, '\0').at(0) == kHeatNote) {
         driver.open_context();
-        link.finish(run_race(link, driver, *job));
+        link.finish(serve_heat(link, driver, *job));
       } else {
         driver.open_context();
         link.finish(runner.run(*job));

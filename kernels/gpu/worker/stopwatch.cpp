@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/gpu/race_protocol.h"
+#include "kernels/gpu/heat_protocol.h"
 
 namespace grite::kernels::gpu {
 namespace {

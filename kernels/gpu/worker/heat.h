@@ -7,8 +7,8 @@
 
 namespace grite::kernels::gpu {
 
-/// Runs the job of race_protocol.h, and then frees all that it took of the card. The trap is that of an
+/// Runs the job of heat_protocol.h, and then frees all that it took of the card. The trap is that of an
 /// entrant that cannot be launched. After a throw, the process must end.
-std::optional<Trap> run_race(const WorkerLink& link, const Driver& driver, const Job& job);
+std::optional<Trap> serve_heat(const WorkerLink& link, const Driver& driver, const Job& job);
 
 }  // namespace grite::kernels::gpu

@@ -1,4 +1,4 @@
-#include "kernels/gpu/worker/race.h"
+#include "kernels/gpu/worker/heat.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
-#include "kernels/gpu/race_protocol.h"
+#include "kernels/gpu/heat_protocol.h"
 #include "kernels/gpu/worker/deadline.h"
 #include "kernels/gpu/worker/stopwatch.h"
 
@@ -17,29 +17,29 @@ constexpr Duration kLongestRun{3'000};
 /// The most that a kernel's arguments can take, and their size.
 constexpr std::size_t kPackedBytes = 32'768 + sizeof(std::uint64_t);
 
-class Race {
+class Heat {
  public:
-  Race(const WorkerLink& link, const Driver& driver, const Job& job)
+  Heat(const WorkerLink& link, const Driver& driver, const Job& job)
       : link_(link),
         driver_(driver),
         job_(job),
         paths_(split(job.note, '\0')),
         probes_(load(read_file(paths_.at(1)))),
         stopwatch_(driver),
-        picks_(uploaded(job.buffers[RaceBuffer::picks])),
-        sampled_rows_(uploaded(job.buffers[RaceBuffer::sampled_rows])),
+        picks_(uploaded(job.buffers[HeatBuffer::picks])),
+        sampled_rows_(uploaded(job.buffers[HeatBuffer::sampled_rows])),
         packed_(allocate(kPackedBytes)),
         dims_(job.dims.begin(), job.dims.end()) {
-    for (const RaceTensor& tensor : section<RaceTensor>(RaceBuffer::tensors)) {
-      const std::span<std::byte> given = job.buffers.at(RaceBuffer::first_tensor + tensors_.size());
+    for (const HeatTensor& tensor : section<HeatTensor>(HeatBuffer::tensors)) {
+      const std::span<std::byte> given = job.buffers.at(HeatBuffer::first_tensor + tensors_.size());
       tensors_.push_back({tensor, allocate(tensor.rows * tensor.row_bytes), uploaded(given), given});
     }
   }
 
   std::optional<Trap> enter_all() {
     std::span<const Geometry> launches = job_.launches;
-    std::span<const RaceFill> fills = section<RaceFill>(RaceBuffer::fills);
-    for (const RaceEntrant& entrant : section<RaceEntrant>(RaceBuffer::entrants)) {
+    std::span<const HeatFill> fills = section<HeatFill>(HeatBuffer::fills);
+    for (const HeatEntrant& entrant : section<HeatEntrant>(HeatBuffer::entrants)) {
       if (auto trap = enter(launches.first(entrant.launches), fills.first(entrant.buffers))) return trap;
       launches = launches.subspan(entrant.launches);
       fills = fills.subspan(entrant.buffers);
@@ -48,12 +48,12 @@ class Race {
   }
 
   void run() {
-    RacePlan& plan = section<RacePlan>(RaceBuffer::plan)[0];
+    HeatPlan& plan = section<HeatPlan>(HeatBuffer::plan)[0];
     // The probes also bring the card's clocks up.
     plan.flops_per_second = stopwatch_.flops_per_second(probes_);
     plan.copy_bytes_per_second = stopwatch_.copy_bytes_per_second(probes_);
     for (Entrant& entrant : entrants_) time(entrant, 0);
-    const std::span<float> times = section<float>(RaceBuffer::times);
+    const std::span<float> times = section<float>(HeatBuffer::times);
     const std::size_t count = entrants_.size();
     double spent = 0;
     std::uint32_t& round = plan.rounds;
@@ -74,7 +74,7 @@ class Race {
 
  private:
   struct Placed {
-    RaceTensor layout;
+    HeatTensor layout;
     DeviceAddress whole;
     /// The job's buffer, and its like on the card.
     DeviceAddress staged;
@@ -89,7 +89,7 @@ class Race {
   };
 
   struct Entrant {
-    std::span<const RaceFill> fills;
+    std::span<const HeatFill> fills;
     std::vector<DeviceAddress> buffers;
     std::vector<Call> calls;
   };
@@ -131,7 +131,7 @@ class Race {
     return bytes;
   }
 
-  std::optional<Trap> enter(std::span<const Geometry> launches, std::span<const RaceFill> fills) {
+  std::optional<Trap> enter(std::span<const Geometry> launches, std::span<const HeatFill> fills) {
     const std::string file = read_file(paths_.at(2 + entrants_.size()));
     const std::size_t line = file.starts_with(' ') ? file.find('\n') : 0;
     const std::vector<std::string_view> symbols = split(std::string_view(file).substr(0, line), ' ');
@@ -192,7 +192,7 @@ class Race {
   }
 
   void sample_outputs(std::size_t who) const {
-    const std::size_t rows = section<std::int32_t>(RaceBuffer::sampled_rows).size();
+    const std::size_t rows = section<std::int32_t>(HeatBuffer::sampled_rows).size();
     for (const Placed& tensor : tensors_) {
       if (!tensor.layout.is_output) continue;
       const std::size_t bytes = rows * tensor.layout.row_bytes;
@@ -219,11 +219,11 @@ class Race {
 
 }  // namespace
 
-std::optional<Trap> run_race(const WorkerLink& link, const Driver& driver, const Job& job) {
-  Race race(link, driver, job);
-  std::optional<Trap> trap = race.enter_all();
-  if (!trap) race.run();
-  race.release();
+std::optional<Trap> serve_heat(const WorkerLink& link, const Driver& driver, const Job& job) {
+  Heat heat(link, driver, job);
+  std::optional<Trap> trap = heat.enter_all();
+  if (!trap) heat.run();
+  heat.release();
   return trap;
 }
 

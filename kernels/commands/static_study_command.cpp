@@ -1,17 +1,19 @@
+#include "kernels/commands/static_study_command.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "grite/commands/page.h"
 #include "grite/commands/reply.h"
-#include "grite/tables/csv_table.h"
 #include "grite/tables/results_folder.h"
 #include "grite/tables/scatter.h"
-#include "kernels/commands/gate_command.h"
+#include "kernels/commands/options.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 #include "kernels/gate/static_study.h"
 #include "kernels/gpu/gpu_backend.h"
+#include "kernels/study/figures.h"
 
 namespace grite::kernels {
 namespace {
@@ -99,12 +101,6 @@ Json summarize_pairs(const Json& rows, const std::string& kind) {
   return summary;
 }
 
-std::string table_of_rows(const Json& rows) {
-  std::vector<std::string> columns;
-  for (const auto& [key, value] : rows.at(0).items()) columns.push_back(key);
-  return csv_table(columns, rows);
-}
-
 Scatter scatter_of(const Json& rows, const std::string& figure, const std::string& title) {
   const std::map<std::string, std::string> series{
       {"bug", "wrong, against correct"}, {"form", "correct, against correct"}, {"given", "new, against old"}};
@@ -139,8 +135,8 @@ Reply run_static_study(Context& context) {
   Json summary = Json::array();
   for (const std::string& kind : kinds) summary.push_back(summarize_pairs(rows, kind));
 
-  out.write("static_pairs.csv", table_of_rows(rows));
-  out.write("static_summary.csv", table_of_rows(summary));
+  out.write("static_pairs.csv", csv_of_rows(rows));
+  out.write("static_summary.csv", csv_of_rows(summary));
   if (summary.back().at("timed") > 0) {
     out.write("static.svg", svg_of_scatters({scatter_of(rows, "registers", "Registers and time"),
                                              scatter_of(rows, "instructions", "Instructions and time")}));
@@ -221,8 +217,8 @@ Command static_study_command() {
                      {"--arch", Type::word, "ARCH",
                       "The architecture of the deltas (default: the card's, else sm_90)"},
                      {"--op", Type::word, "NAME|FILE", "The op, in place of the files' `op:` lines"},
-                     {"-I", Type::file, "DIR", "A folder to search for headers", Occurs::any},
-                     {"-D", Type::word, "MACRO", "A macro, as NAME or NAME=VALUE", Occurs::any}},
+                     kIncludeOption,
+                     kDefineOption},
       .examples = {{"One pair", "grite kernel study static old.cu new.cu"},
                    {"A corpus, with a chart", "grite kernel study static kernels/corpus --out results"}},
       .returns = "`arch`, `device` (null without a GPU), and the tables `pairs` and `summary`",
