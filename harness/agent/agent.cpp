@@ -66,10 +66,8 @@ class Hold {
  private:
   /// Returns why the task cannot be worked on, or nothing.
   std::string set_up(const Json& shown) {
-    const std::string_view built_in = plan_.optimize ? kFasterCheck : kOracleCheck;
     std::optional<RepairTask> task = read_repair_task(shown);
-    if (!task || task->check != (plan_.check.empty() ? built_in : plan_.check))
-      return "It was not created as a task of this run's check.";
+    if (!task || task->check != check_of(plan_)) return "It was not created as a task of this run's check.";
     task_ = std::move(*task);
     const Original& original = task_.original;
     if (!worktree_.git().try_git({"cat-file", "-e", original.base + ":" + original.path}).ok())

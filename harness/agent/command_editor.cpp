@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <span>
-
 #include "grite/base/text.h"
 #include "grite/os/file.h"
 #include "harness/agent/editors.h"
 #include "harness/agent/excerpt.h"
 #include "harness/agent/prompt.h"
 #include "harness/agent/tether.h"
+#include "harness/judge/changes.h"
 #include "harness/search/lines.h"
 #include "kernels/format/source_text.h"
 
@@ -18,7 +16,6 @@ namespace {
 /// More is read than is quoted, so that a secret is known by a start that is then cut off.
 constexpr std::size_t kCommandOutputRead = std::size_t{64} << 10;
 constexpr std::size_t kCommandOutputQuoted = 1024;
-constexpr std::size_t kPathsNamed = 5;
 
 Environment command_environment(const Workplace& place, const Plan& plan, const Assignment& assignment) {
   const RepairTask& task = assignment.task;
@@ -43,12 +40,6 @@ Environment command_environment(const Workplace& place, const Plan& plan, const 
                                 path.empty() ? "/usr/bin:/bin" : path));
   }
   return env;
-}
-
-std::string named_paths(const std::vector<std::string>& paths) {
-  const std::size_t named = std::min(paths.size(), kPathsNamed);
-  return fmt::format("{}{}", fmt::join(std::span(paths).first(named), ", "),
-                     named < paths.size() ? fmt::format(" and {} more", paths.size() - named) : "");
 }
 
 /// Empty if its work is to be judged.

@@ -6,6 +6,7 @@
 #include "harness/agent/excerpt.h"
 #include "harness/agent/landing.h"
 #include "harness/agent/tether.h"
+#include "harness/cli/git.h"
 #include "harness/judge/audit.h"
 
 namespace grite::harness {
@@ -94,7 +95,7 @@ std::optional<Texts> undelivered_fix(const Worktree& worktree, const Plan& plan,
     if (event.at("kind") == "submit") submitted = event.at("data").value("commit", "");
     if (event.at("kind") == "close") submitted.clear();
   }
-  if (!parse_original(submitted + ":" + task.original.path)) return std::nullopt;
+  if (!is_full_commit_id(submitted)) return std::nullopt;
   const Workplace& git = worktree.git();
   for (const std::string& commit : {submitted, branch_tip(git, plan).value_or(submitted)}) {
     std::optional<Texts> texts = worktree.read_all(task.original, commit);

@@ -7,6 +7,7 @@
 #include "harness/agent/editors.h"
 #include "harness/agent/excerpt.h"
 #include "harness/cli/stop.h"
+#include "harness/judge/family_state.h"
 
 namespace grite::harness {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "harness/agent/plan.h"
+#include "harness/judge/conventions.h"
 #include "harness/judge/family.h"
 #include "kernels/oracle/verify.h"
 

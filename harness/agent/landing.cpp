@@ -4,6 +4,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "harness/cli/git.h"
 #include "harness/cli/stop.h"
 #include "harness/judge/audit.h"
 
@@ -35,10 +36,7 @@ std::optional<std::string> branch_tip(const Workplace& git, const Plan& plan) {
     git.git({"fetch", "-q", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
              "--refmap=", "--", plan.remote, fmt::format("+{}:{}", ref_of(plan), kFetchedTip)});
   }
-  const ProcessResult tip =
-      git.try_git({"rev-parse", "-q", "--verify", plan.remote.empty() ? ref_of(plan) : kFetchedTip});
-  if (!tip.ok()) return std::nullopt;
-  return std::string(trim(tip.out));
+  return object_named(git, plan.remote.empty() ? ref_of(plan) : kFetchedTip);
 }
 
 void land(const Workplace& git, const Plan& plan, const Original& original, const std::string& commit,

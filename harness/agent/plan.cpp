@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "grite/base/error.h"
+#include "harness/judge/conventions.h"
 
 namespace grite::harness {
 namespace {
@@ -44,6 +45,10 @@ Plan decode_plan(const Json& json) {
   } catch (const Json::exception& fault) {
     throw Error(Exit::bad_input, std::string("that is no plan of `grite repair`: ") + fault.what());
   }
+}
+
+std::string check_of(const Plan& plan) {
+  return plan.check.empty() ? std::string(plan.optimize ? kFasterCheck : kOracleCheck) : plan.check;
 }
 
 }  // namespace grite::harness

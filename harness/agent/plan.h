@@ -47,6 +47,9 @@ struct Plan {
   unsigned threads = 0;
 };
 
+/// The check of the run's tasks: the user's, or the built-in one for its goal.
+std::string check_of(const Plan& plan);
+
 Json encode(const Plan& plan);
 /// Throws Error (bad input).
 Plan decode_plan(const Json& json);

@@ -14,7 +14,6 @@
 namespace grite::harness {
 namespace {
 
-constexpr std::string_view kTryPrefix = "try:";
 constexpr std::string_view kJudgePrefix = "judge:";
 
 // Together they keep a command line within the 128 KiB that Linux allows under any stack limit.

@@ -13,6 +13,7 @@
 namespace grite::harness {
 
 /// An attempt may be several events. They share a tag `try:RUN:NUMBER`.
+constexpr std::string_view kTryPrefix = "try:";
 std::string try_tag(std::string_view run, int number);
 /// A digest is ruled out only for one file under one judge. Its events name them in a tag `judge:DIGEST`.
 std::string judge_tag(std::string_view description);

@@ -21,19 +21,6 @@ SearchOptions search_options_of(const Plan& plan, int number) {
   return options;
 }
 
-/// The search works on text with line feeds and no byte order mark. A fix should not change those too.
-std::string in_form_of(std::string_view original, std::string_view source) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const std::size_t first_end = original.find('\n');
-  const bool crlf = first_end != std::string_view::npos && original.substr(0, first_end).ends_with('\r');
-  std::string text(original.starts_with(kByteOrderMark) ? kByteOrderMark : "");
-  for (const char c : source) {
-    if (c == '\n' && crlf) text += '\r';
-    text += c;
-  }
-  return text;
-}
-
 Proposal proposal_of(SearchResult found, const Assignment& assignment) {
   Proposal proposal{.lessons = std::move(found.attempts), .exhausted = found.exhausted && !found.source};
   if (!found.source) {
@@ -41,8 +28,7 @@ Proposal proposal_of(SearchResult found, const Assignment& assignment) {
                                    found.exhausted ? ", and has none left" : "");
     return proposal;
   }
-  proposal.texts =
-      Texts{{assignment.task.original.path, in_form_of(assignment.likeness.source, *found.source)}};
+  proposal.texts = Texts{{assignment.task.original.path, std::move(*found.source)}};
   if (proposal.lessons.empty()) return proposal;
   if (const AttemptResult last = proposal.lessons.back().result;
       last == AttemptResult::fixed || last == AttemptResult::faster) {

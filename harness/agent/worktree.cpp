@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
-#include "harness/judge/family.h"
+#include "harness/cli/git.h"
 
 namespace grite::harness {
 namespace {
@@ -31,15 +30,6 @@ Workplace bound_to(const Workplace& place, const std::filesystem::path& git_dir)
 }
 
 }  // namespace
-
-Workplace with_git_setting(const Workplace& place, std::string_view key, std::string_view value) {
-  const std::string given = place.env().get("GIT_CONFIG_COUNT");
-  int count = 0;
-  std::from_chars(given.data(), given.data() + given.size(), count);
-  return place.with(fmt::format("GIT_CONFIG_KEY_{}", count), key)
-      .with(fmt::format("GIT_CONFIG_VALUE_{}", count), value)
-      .with("GIT_CONFIG_COUNT", std::to_string(count + 1));
-}
 
 Worktree::Worktree(const Workplace& place)
     : git_dir_(place.git_line({"rev-parse", "--absolute-git-dir"})), git_(bound_to(place, git_dir_)) {

@@ -10,9 +10,6 @@
 
 namespace grite::harness {
 
-/// `place`, with `key` set above all of git's config files.
-Workplace with_git_setting(const Workplace& place, std::string_view key, std::string_view value);
-
 /// The lines that a commit takes out of a file, and those that it puts in.
 struct ChangedLines {
   std::string before;

@@ -34,6 +34,11 @@ int stop_signal() {
   return signal_caught();
 }
 
+int stopped_status() {
+  constexpr int kSignalBase = 128;
+  return kSignalBase + stop_signal();
+}
+
 void throw_if_interrupted() {
   if (stop_signal() != 0) throw Interrupted{};
 }

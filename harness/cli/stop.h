@@ -12,6 +12,8 @@ void catch_stop_signals();
 
 /// The signal that came, or 0. Any thread may call.
 int stop_signal();
+/// What a shell reports for a process that this signal ended.
+int stopped_status();
 
 /// It is no std::exception, so that no handler of failures takes it for one.
 struct Interrupted {};

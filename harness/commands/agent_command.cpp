@@ -12,7 +12,6 @@ namespace grite::harness {
 namespace {
 
 Reply work_as_agent(Context& context) {
-  constexpr int kSignalBase = 128;
   const Plan plan = decode_plan(Json::parse(context.args().get("plan"), nullptr, false));
   Workplace place(context.cwd(), context.env());
   if (const auto actor = context.args().text("--actor")) place = place.as(*actor);
@@ -21,7 +20,7 @@ Reply work_as_agent(Context& context) {
     const Shift shift = run_agent(place, plan, kernels::host_of(context));
     return {.data = {{"fixed", shift.fixed}, {"unfixed", shift.unfixed}}};
   } catch (const Interrupted&) {
-    return {.exit = kSignalBase + stop_signal()};
+    return {.exit = stopped_status()};
   }
 }
 

@@ -3,9 +3,9 @@
 #include "grite/commands/context.h"
 #include "grite/commands/render.h"
 #include "grite/commands/reply.h"
+#include "harness/cli/git.h"
 #include "harness/commands/repair_commands.h"
 #include "harness/judge/judge.h"
-#include "harness/judge/snapshot.h"
 #include "kernels/commands/report.h"
 #include "kernels/commands/request.h"
 
@@ -42,15 +42,6 @@ std::string report_of_task(const Workplace& root, const Original& original) {
   const Answer shown = root.ask({"--offline", "task", "show", id});
   const auto task = shown.ok() ? read_repair_task(shown.data) : std::nullopt;
   return task && task->argument == check_argument(kOracleCheck, original) ? task->report : "";
-}
-
-/// The case in its last replay command.
-std::string last_case_in(const std::string& report) {
-  constexpr std::string_view kFlag = " --case ";
-  const std::size_t flag = report.rfind(kFlag);
-  if (flag == std::string::npos) return "";
-  const std::string rest = report.substr(flag + kFlag.size());
-  return rest.substr(0, rest.find_first_of(" \n`"));
 }
 
 Json encode_judgement(const Context& context, const Original& original, const Judgement& judgement) {

@@ -136,14 +136,13 @@ Json run_and_write(Context& context, const std::vector<experiment::Setting>& set
 }
 
 Reply run_experiment(Context& context) {
-  constexpr int kSignalBase = 128;
   const std::vector<experiment::Setting> settings = settings_ordered(context.args());
   catch_stop_signals();
   Json data;
   try {
     data = run_and_write(context, settings);
   } catch (const Interrupted&) {
-    return {.exit = kSignalBase + stop_signal()};
+    return {.exit = stopped_status()};
   }
   const auto unsound =
       std::ranges::count_if(data.at("runs"), [](const Json& run) { return !run.at("mismatches").empty(); });

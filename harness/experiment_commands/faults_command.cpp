@@ -62,13 +62,12 @@ Json score_planted_faults(Context& context) {
 }
 
 Reply run_planted_faults(Context& context) {
-  constexpr int kSignalBase = 128;
   catch_stop_signals();
   Json result;
   try {
     result = score_planted_faults(context);
   } catch (const Interrupted&) {
-    return {.exit = kSignalBase + stop_signal()};
+    return {.exit = stopped_status()};
   }
   Words failed;
   for (const Json& row : result.at("modes")) {

@@ -3,11 +3,8 @@
 
 int main(int argc, char** argv) {
   using namespace grite::harness;
-  std::vector<grite::Command> commands;
-  commands.push_back(experiment_command());
-  commands.push_back(experiment_agent_command());
-  commands.push_back(faults_command());
-  commands.push_back(simulate_command());
-  commands.push_back(scale_command());
-  return grite::run_extension(argc, argv, {{"Experiments", commands}});
+  return grite::run_extension(argc, argv,
+                              {{"Experiments",
+                                {experiment_command(), experiment_agent_command(), faults_command(),
+                                 simulate_command(), scale_command()}}});
 }

@@ -95,8 +95,8 @@ Reply measure_scale(Context& context) {
   Json rows = Json::array();
   for (const auto& point : points) {
     std::tie(plan.load, plan.agents) = point;
-    const std::string stage = fmt::format("{}, {}", kLoadNames.at(static_cast<std::size_t>(plan.load)),
-                                          counted(static_cast<std::int64_t>(plan.agents), "agent"));
+    const std::string stage =
+        fmt::format("{}, {}", plan.load_name(), counted(static_cast<std::int64_t>(plan.agents), "agent"));
     const auto show = [&](std::size_t agents) { bar.show(stage, done += agents * plan.agents, total); };
     std::vector<FleetCosts> runs;
     for (plan.seed = seed; runs.size() < runs_of(plan.agents); ++plan.seed)

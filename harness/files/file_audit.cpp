@@ -34,9 +34,7 @@ class BranchHistory {
   explicit BranchHistory(const Workplace& remote) {
     const std::string log = remote.git(
         {"log", "--topo-order", "--reverse", "--patch", "--unified=0", "--format=%x00%H %P%n%s", "main"});
-    for (const std::string_view entry : split(log, '\0')) {
-      if (!entry.empty()) add_commit(split(entry, '\n'));
-    }
+    for (const std::string_view entry : split(log, '\0')) add_commit(split(entry, '\n'));
     std::erase_if(writes_, [&](const BranchWrite& write) { return withdrawn_.contains(write.id); });
   }
 

@@ -11,7 +11,6 @@ namespace grite::harness {
 std::vector<FileTask> parse_task_file(std::string_view text) {
   std::vector<FileTask> tasks;
   for (const std::string_view line : split(text, '\n')) {
-    if (line.empty()) continue;
     try {
       const Json task = Json::parse(line);
       tasks.push_back({.id = task.at("id"),

@@ -6,6 +6,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "harness/cli/git.h"
 #include "harness/judge/snapshot.h"
 
 namespace grite::harness {
@@ -20,6 +21,17 @@ std::string tree_with_entries(const Workplace& place, const std::string& base, s
   const SpareIndex index(place, base);
   index.git({"update-index", "-z", "--index-info"}, std::move(entries));
   return std::string(trim(index.git({"write-tree"})));
+}
+
+/// The tree of BASE with the files of `commit` in place of the original's. Nothing unless they are regular
+/// files.
+std::optional<std::string> tree_with_fix(const Workplace& place, const Original& original,
+                                         const std::string& commit) {
+  std::string entries = entries_at(place, commit, original);
+  const auto is_regular = [](const std::string& entry) { return entry.starts_with("100"); };
+  if (std::ranges::count_if(nul_separated(entries), is_regular) != std::ssize(original.paths()))
+    return std::nullopt;
+  return tree_with_entries(place, original.base, std::move(entries));
 }
 
 /// Why a passing verification does not count, or nothing.
@@ -60,7 +72,7 @@ Audit audit(const Workplace& place, const Json& shown, const std::string& tip, c
   const auto task = read_repair_task(shown);
   if (!task) return {.fault = "it was not created as a repair task"};
   const auto& [base, path, others] = task->original;
-  if (!place.try_git({"cat-file", "-e", base + "^{commit}"}).ok())
+  if (!has_commit(place, base))
     return {.fault = fmt::format("the surveyed commit {} is not in this clone", base)};
   if (entries_at(place, tip, task->original) == entries_at(place, base, task->original))
     return {.fault = fmt::format("the branch has no change to {}", path)};
@@ -92,8 +104,7 @@ std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, c
   }
   for (const std::string_view line : split(commits, '\n')) {
     std::string commit(line);
-    if (!parse_original(commit + ":any") || !place.try_git({"cat-file", "-e", commit + "^{commit}"}).ok())
-      continue;
+    if (!is_full_commit_id(commit) || !has_commit(place, commit)) continue;
     if (audit(place, shown, commit, pin).backed()) return commit;
   }
   return std::nullopt;
@@ -108,15 +119,6 @@ void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::
   const Answer answer = place.ask({"task", "reopen", task.id});
   // A conflict says that another auditor was quicker.
   if (!answer.ok() && answer.exit != Exit::conflict) throw Error(answer.exit, answer.error.at("message"));
-}
-
-std::optional<std::string> tree_with_fix(const Workplace& place, const Original& original,
-                                         const std::string& commit) {
-  std::string entries = entries_at(place, commit, original);
-  const auto is_regular = [](const std::string& entry) { return entry.starts_with("100"); };
-  if (std::ranges::count_if(nul_separated(entries), is_regular) != std::ssize(original.paths()))
-    return std::nullopt;
-  return tree_with_entries(place, original.base, std::move(entries));
 }
 
 std::string entries_at(const Workplace& place, const std::string& commit, const Original& original) {

@@ -52,11 +52,6 @@ std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, c
 /// Safe to repeat, also after a crash half-way.
 void reopen_unbacked(const Workplace& place, const RepairTask& task, const std::string& fault);
 
-/// The tree of BASE with the files of `commit` in place of the original's. Nothing unless they are regular
-/// files.
-std::optional<std::string> tree_with_fix(const Workplace& place, const Original& original,
-                                         const std::string& commit);
-
 /// What `commit` has at the original's paths: the same for two commits just if those files are.
 std::string entries_at(const Workplace& place, const std::string& commit, const Original& original);
 

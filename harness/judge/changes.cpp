@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "harness/cli/git.h"
 #include "harness/judge/snapshot.h"
 
 namespace grite::harness {
@@ -30,6 +31,12 @@ std::vector<std::string> paths_changed_since(const Workplace& root, const std::s
 }
 
 }  // namespace
+
+std::string named_paths(const std::vector<std::string>& paths) {
+  const std::size_t named = std::min(paths.size(), kMostPathsNamed);
+  return fmt::format("{}{}", fmt::join(std::span(paths).first(named), ", "),
+                     named < paths.size() ? fmt::format(" and {} more", paths.size() - named) : "");
+}
 
 std::optional<Refusal> wrong_change(const Workplace& root, const Original& original) {
   namespace fs = std::filesystem;
@@ -56,14 +63,11 @@ std::optional<Refusal> wrong_change(const Workplace& root, const Original& origi
     return unwatched.contains(other) && !fs::exists(fs::symlink_status(root.dir() / other, absent));
   });
   if (!others.empty()) {
-    const std::size_t named = std::min(others.size(), kMostPathsNamed);
-    return Refusal{
-        "other_files",
-        fmt::format("a fix may change {} alone, but these differ too: {}{}",
-                    original.others.empty() ? "this file" : "the real files and their headers",
-                    fmt::join(std::span(others).first(named), ", "),
-                    named < others.size() ? fmt::format(" and {} more", others.size() - named) : ""),
-        fmt::format("restore them from {}, and remove new files", original.base.substr(0, 12))};
+    return Refusal{"other_files",
+                   fmt::format("a fix may change {} alone, but these differ too: {}",
+                               original.others.empty() ? "this file" : "the real files and their headers",
+                               named_paths(others)),
+                   fmt::format("restore them from {}, and remove new files", original.base.substr(0, 12))};
   }
   if (!changed) return Refusal{"unchanged", "it is the same as the original", "edit the file first"};
   return std::nullopt;

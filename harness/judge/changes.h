@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/cli/workplace.h"
 #include "harness/judge/contract.h"
@@ -17,5 +18,8 @@ std::optional<Refusal> wrong_change(const Workplace& root, const Original& origi
 
 /// The file as a commit would hold it, after git's filters.
 std::string file_as_committed(const Workplace& root, const std::string& path);
+
+/// For a message: the first few, and how many more there are.
+std::string named_paths(const std::vector<std::string>& paths);
 
 }  // namespace grite::harness

@@ -1,5 +1,6 @@
 #include "harness/judge/conventions.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,16 +8,12 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "grite/os/file.h"
 
 namespace grite::harness {
 namespace {
 
 constexpr std::string_view kBaseLine = "\n\nBase: ";
-
-bool is_full_commit_id(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
 
 bool is_plain_path(std::string_view path) {
   const std::string framed = fmt::format("/{}/", path);
@@ -54,8 +51,20 @@ std::vector<std::string> Original::paths() const {
   return all;
 }
 
+bool is_full_commit_id(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 bool is_built_in(std::string_view check) {
   return check == kOracleCheck || check == kFasterCheck;
+}
+
+void write_texts(const std::filesystem::path& root, const Texts& texts) {
+  for (const auto& [path, text] : texts) {
+    const std::filesystem::path file = root / path;
+    write_all(open_file(file, O_WRONLY | O_TRUNC | O_NOFOLLOW).get(), text, file);
+  }
 }
 
 std::string check_argument(std::string_view check, const Original& original) {
@@ -120,18 +129,21 @@ std::optional<RepairTask> read_repair_task(const Json& shown) {
   return task;
 }
 
-std::optional<std::string> reported_case(std::string_view report, std::string_view kernel) {
+std::string last_case_in(std::string_view report) {
   constexpr std::string_view kFlag = " --case ";
+  const std::size_t flag = report.rfind(kFlag);
+  if (flag == std::string_view::npos) return "";
+  report.remove_prefix(flag + kFlag.size());
+  return std::string(report.substr(0, report.find_first_of(" \n`")));
+}
+
+std::optional<std::string> reported_case(std::string_view report, std::string_view kernel) {
   const std::string text = fmt::format("\n{}", report);
   const std::string opening = fmt::format("\n{}{}", kernel, kFailsTheOracle);
   const std::size_t start = text.find(opening);
   if (start == std::string::npos) return std::nullopt;
-  std::string_view part = std::string_view(text).substr(start + opening.size());
-  part = part.substr(0, part.find(kFailsTheOracle));
-  const std::size_t flag = part.rfind(kFlag);
-  if (flag == std::string_view::npos) return "";
-  part.remove_prefix(flag + kFlag.size());
-  return std::string(part.substr(0, part.find_first_of(" \n`")));
+  const std::string_view rest = std::string_view(text).substr(start + opening.size());
+  return last_case_in(rest.substr(0, rest.find(kFailsTheOracle)));
 }
 
 std::string fix_message(std::string_view subject, std::string_view task, std::string_view verification) {

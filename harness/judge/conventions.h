@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ constexpr std::string_view kTaskTrailer = "Grite-Task";
 constexpr std::string_view kVerificationTrailer = "Grite-Verification";
 
 bool is_built_in(std::string_view check);
+bool is_full_commit_id(std::string_view text);
 
 /// A file as it was surveyed.
 struct Original {
@@ -43,6 +45,8 @@ struct Original {
 
 /// The bytes of files, by their paths from the repository's root.
 using Texts = std::map<std::string, std::string>;
+/// Overwrites the files, which must exist and be no symbolic links. Throws Error.
+void write_texts(const std::filesystem::path& root, const Texts& texts);
 
 std::string check_argument(std::string_view check, const Original& original);
 /// `BASE:PATH`. Nothing unless BASE is a full id and PATH is relative, with no empty, `.` or `..` part.
@@ -72,6 +76,9 @@ struct RepairTask {
 
 /// From the `data` of `grite task show`. Nothing for a task that `create_arguments` did not make.
 std::optional<RepairTask> read_repair_task(const Json& shown);
+
+/// The case in the last replay command of a task's report, or empty.
+std::string last_case_in(std::string_view report);
 
 /// The words after a kernel's path that open its part of a task's report.
 constexpr std::string_view kFailsTheOracle = " fails the oracle";

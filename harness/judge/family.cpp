@@ -1,12 +1,11 @@
 #include "harness/judge/family.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
+#include "grite/base/error.h"
 #include "grite/event/limits.h"
-#include "grite/os/file.h"
-#include "harness/judge/snapshot.h"
+#include "harness/cli/git.h"
+#include "kernels/format/kernel_file.h"
 #include "kernels/format/source_text.h"
 
 namespace grite::harness {
@@ -109,13 +108,6 @@ std::optional<Family> family_with(const std::vector<Family>& families, const std
       return family;
   }
   return std::nullopt;
-}
-
-void write_texts(const std::filesystem::path& root, const Texts& texts) {
-  for (const auto& [path, text] : texts) {
-    const std::filesystem::path file = root / path;
-    write_all(open_file(file, O_WRONLY | O_TRUNC | O_NOFOLLOW).get(), text, file);
-  }
 }
 
 }  // namespace grite::harness

@@ -1,9 +1,10 @@
+#include "harness/judge/family_state.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "grite/base/text.h"
-#include "harness/judge/family.h"
 #include "kernels/format/declarations.h"
 #include "kernels/format/source_text.h"
 

@@ -7,8 +7,9 @@
 #include <cstdlib>
 
 #include "grite/os/file.h"
+#include "harness/cli/git.h"
 #include "harness/judge/changes.h"
-#include "harness/judge/family.h"
+#include "harness/judge/family_state.h"
 #include "harness/judge/snapshot.h"
 #include "kernels/format/source_text.h"
 #include "kernels/ops/cases.h"
@@ -27,7 +28,7 @@ std::uint64_t unseen_seed() {
 }
 
 void require_original(const Workplace& root, const Original& original) {
-  if (!literal(root).try_git({"cat-file", "-e", original.base + "^{commit}"}).ok()) {
+  if (!has_commit(root, original.base)) {
     throw Error(Exit::not_found, fmt::format("the commit {} is not in this clone", original.base),
                 "fetch the branch of the repair, and try again");
   }

@@ -5,6 +5,7 @@
 
 #include "grite/base/text.h"
 #include "grite/os/file.h"
+#include "harness/cli/git.h"
 
 namespace grite::harness {
 namespace {
@@ -14,15 +15,6 @@ std::filesystem::path git_path(const Workplace& place, const std::string& name) 
 }
 
 }  // namespace
-
-Workplace literal(const Workplace& place) {
-  return place.with("GIT_NO_REPLACE_OBJECTS", "1").with("GIT_LITERAL_PATHSPECS", "1");
-}
-
-std::vector<std::string> nul_separated(std::string_view output) {
-  const auto fields = split(output, '\0');
-  return {fields.begin(), fields.end()};
-}
 
 Snapshot::Folder::Folder(const Environment& env) {
   const std::string temporary = env.get("TMPDIR");

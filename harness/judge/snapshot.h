@@ -2,18 +2,10 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "harness/cli/workplace.h"
 
 namespace grite::harness {
-
-/// `place`, with a git that reads objects as they are, whatever `git replace` says, and paths as they are
-/// written.
-Workplace literal(const Workplace& place);
-
-/// The fields of git's output with `-z`.
-std::vector<std::string> nul_separated(std::string_view output);
 
 /// A temporary repository that borrows the objects of another, and has none of its config, hooks, index or
 /// ignored files. It is removed with this.

@@ -11,9 +11,8 @@ namespace grite::harness::planted {
 /// matched by at most one finding, so a second report of it is false. The result has
 ///
 /// - `modes`: `mode`, `episodes`, `near_misses`, `planted` (faults, also those of other modes' episodes),
-/// `found`,
-///   `true_positives`, `false_positives`, `misses`, `precision` and `recall` (null if undefined), `target`,
-///   `met`;
+///   `found`, `true_positives`, `false_positives`, `misses`, `precision` and `recall` (null if undefined),
+///   `target`, `met`;
 /// - `false_findings` and `missed`, each with its episode;
 /// - `met`: whether every mode meets its target.
 Json score(const std::vector<Episode>& episodes, const Json& findings);

@@ -8,15 +8,12 @@
 #include "grite/base/text.h"
 #include "harness/agent/landing.h"
 #include "harness/agent/tether.h"
+#include "harness/cli/git.h"
 #include "harness/cli/stop.h"
 #include "kernels/format/kernel_file.h"
 
 namespace grite::harness {
 namespace {
-
-std::string check_of(const Plan& plan) {
-  return plan.check.empty() ? std::string(plan.optimize ? kFasterCheck : kOracleCheck) : plan.check;
-}
 
 /// On a shared branch, a task that was just submitted is being landed by another machine's agent.
 std::string holder_of(const Json& task, bool shared) {
@@ -122,7 +119,7 @@ void Backlog::adopt(const Survey& kernels) {
     const auto task = read_repair_task(shown);
     if (!task) continue;
     const auto& [base, path, others] = task->original;
-    if (!object_at(repository_, base_, path).empty() && !kernels.contains(path)) continue;
+    if (object_named(repository_, base_ + ":" + path) && !kernels.contains(path)) continue;
     if (task->closed && differs(base, base_, path)) continue;
 
     const bool fitting = fits(*task);
@@ -157,8 +154,7 @@ void Backlog::adopt(const Survey& kernels) {
 
 /// The check sees what an agent's would: the task's base, and the branch's file.
 bool Backlog::try_to_close(const Ticket& ticket, const std::string& path, const std::string& tip) const {
-  scratch_.git(
-      {"-c", "core.hooksPath=/dev/null", "checkout", "-q", "--force", "--detach", ticket.task.original.base});
+  check_out(scratch_, ticket.task.original.base);
   scratch_.git({"clean", "-qffdx"});
   Words restore = original_of(path).paths();
   restore.insert(restore.begin(), {"--literal-pathspecs", "restore", "--source", tip, "--"});
@@ -212,7 +208,8 @@ std::set<std::string> Backlog::audit() {
       while (!audit_one(ticket, path, tip)) tip = branch_.tip();
       if (!ticket.verification.empty() || !ticket.holder.empty()) continue;
       for (const std::string& file : original_of(path).paths()) {
-        if (object_at(repository_, tip, file) != object_at(repository_, base_, file)) unbacked.insert(file);
+        if (object_named(repository_, tip + ":" + file) != object_named(repository_, base_ + ":" + file))
+          unbacked.insert(file);
       }
     }
     if (unbacked.empty() || branch_.restore(tip, base_, unbacked)) return unbacked;
@@ -222,15 +219,14 @@ std::set<std::string> Backlog::audit() {
 }
 
 void Backlog::put_back_lost_fixes() {
+  const PinnedCheck as_logged{.command = pin_.command, .rerun = false};
   for (auto& [path, ticket] : tickets_) {
     const Json shown = refresh(ticket);
-    if (!ticket.holder.empty() ||
-        harness::audit(repository_, shown, branch_.tip(), {.command = pin_.command, .rerun = false}).backed())
+    if (!ticket.holder.empty() || harness::audit(repository_, shown, branch_.tip(), as_logged).backed())
       continue;
     const auto commit = lost_fix(repository_, shown, branch_.name(), pin_);
     if (!commit) continue;
-    const Audit found =
-        harness::audit(repository_, shown, *commit, {.command = pin_.command, .rerun = false});
+    const Audit found = harness::audit(repository_, shown, *commit, as_logged);
     land(signing_as_run(repository_), plan_, ticket.task.original, *commit,
          fix_message("Put back the fix of " + path, ticket.task.id, found.verification));
   }

@@ -7,6 +7,7 @@
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "grite/commands/render.h"
+#include "harness/cli/git.h"
 #include "harness/judge/audit.h"
 #include "harness/judge/snapshot.h"
 
@@ -26,14 +27,6 @@ Workplace signing_as_run(const Workplace& place) {
       .with("GIT_COMMITTER_EMAIL", "repair@grite.invalid");
 }
 
-bool is_ancestor(const Workplace& place, const std::string& commit, const std::string& of) {
-  return commit == of || place.try_git({"merge-base", "--is-ancestor", commit, of}).ok();
-}
-
-std::string object_at(const Workplace& place, const std::string& commit, const std::string& path) {
-  return std::string(trim(place.try_git({"rev-parse", "-q", "--verify", commit + ":" + path}).out));
-}
-
 Branch::Branch(Workplace repository, std::string name, std::string remote)
     : repository_(std::move(repository)),
       name_(std::move(name)),
@@ -51,8 +44,7 @@ Branch::Branch(Workplace repository, std::string name, std::string remote)
 }
 
 std::optional<std::string> Branch::local_tip() const {
-  const ProcessResult result = repository_.try_git({"rev-parse", "-q", "--verify", ref_ + "^{commit}"});
-  return result.ok() ? std::optional(std::string(trim(result.out))) : std::nullopt;
+  return object_named(repository_, ref_ + "^{commit}");
 }
 
 std::optional<std::string> Branch::remote_tip() const {
@@ -94,15 +86,14 @@ bool Branch::move(const std::optional<std::string>& from, const std::string& to)
                : repository_.try_git({"update-ref", "-m", "grite repair", ref_, to, from.value_or("")});
   if (result.ok()) return true;
   if ((shared() ? remote_tip() : local_tip()) != from) return false;
-  throw Error(
-      Exit::environment,
-      fmt::format("cannot write the branch {}: {}", name_, mask_secrets(std::string(trim(result.err)))),
-      "name another with --branch");
+  throw Error(Exit::environment,
+              fmt::format("cannot write the branch {}: {}", name_, mask_secrets(trim(result.err))),
+              "name another with --branch");
 }
 
 /// `head` is the first parent, so that it is the base.
 std::string Branch::merged(const std::string& head, const std::string& tip, const Workplace& scratch) const {
-  scratch.git({"-c", "core.hooksPath=/dev/null", "checkout", "-q", "--force", "--detach", head});
+  check_out(scratch, head);
   const ProcessResult merge = signing_as_run(scratch).try_git(
       {"-c", "core.hooksPath=/dev/null", "-c", "rerere.enabled=false", "merge", "-q", "--no-ff",
        "--no-gpg-sign", "--no-verify-signatures", "-m",

@@ -46,9 +46,4 @@ class Branch {
   std::string remote_;
 };
 
-bool is_ancestor(const Workplace& place, const std::string& commit, const std::string& of);
-
-/// The id of the object at `path` in `commit`, or empty.
-std::string object_at(const Workplace& place, const std::string& commit, const std::string& path);
-
 }  // namespace grite::harness

@@ -7,7 +7,7 @@
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
 #include "grite/commands/render.h"
-#include "harness/judge/snapshot.h"
+#include "harness/cli/git.h"
 #include "kernels/format/python_file.h"
 
 namespace grite::harness {
@@ -20,8 +20,7 @@ Workplace repository_of(Context& context, const Plan& plan) {
 }
 
 std::string head_of(const Workplace& repository) {
-  const ProcessResult head = repository.try_git({"rev-parse", "-q", "--verify", "HEAD^{commit}"});
-  if (head.ok()) return std::string(trim(head.out));
+  if (auto head = object_named(repository, "HEAD^{commit}")) return *std::move(head);
   throw Error(Exit::bad_input, "this repository has no commit yet",
               "commit the kernels: a run repairs what is committed");
 }

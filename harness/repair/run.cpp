@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "grite/base/text.h"
+#include "harness/cli/git.h"
 #include "harness/cli/stop.h"
 #include "harness/repair/crew.h"
 #include "harness/repair/outcome.h"
@@ -86,7 +87,7 @@ class RepairRun {
     if (plan_.check.empty()) families_ = find_families(scratch_);
     admit_families(kernels_, families_, path_, plan_);
     refuse_without_kernels(repository_, kernels_, path_);
-    survey_ = by_task(kernels_, families_);
+    tasks_ = by_task(kernels_, families_);
   }
 
   Backlog resume() {
@@ -98,11 +99,11 @@ class RepairRun {
           fmt::format("the shared branch {} is based on {:.12}, so that is repaired and not your HEAD",
                       branch_.name(), base_));
     }
-    check_out(base_);
+    check_out(scratch_, base_);
     if (branch_.shared()) list_work();
     Backlog backlog(repository_, scratch_, branch_, plan_, pin_, base_, families_);
     free_claims_of_killed_run();
-    backlog.adopt(survey_);
+    backlog.adopt(tasks_);
     audit(backlog);
     return backlog;
   }
@@ -125,7 +126,7 @@ class RepairRun {
     surveyed_ = branch_.tip();
     progress_.say(
         {{fmt::format("Judging {} of {:.12}", counted(std::ssize(kernels_), "kernel"), surveyed_)}});
-    check_out(surveyed_);
+    check_out(scratch_, surveyed_);
     if (plan_.check.empty()) {
       survey_by_oracle(kernels_, scratch_, plan_, progress_);
     } else {
@@ -146,7 +147,7 @@ class RepairRun {
       }
     }
     note_uncommitted(context_, repository_, path_, families_, kernels_);
-    survey_ = by_task(kernels_, families_);
+    tasks_ = by_task(kernels_, families_);
   }
 
   /// The files of the task of this kernel, or of this family.
@@ -160,16 +161,12 @@ class RepairRun {
     return diagnosis.kind == (plan_.optimize ? Diagnosis::Kind::right : Diagnosis::Kind::wrong);
   }
 
-  void check_out(const std::string& commit) const {
-    scratch_.git({"-c", "core.hooksPath=/dev/null", "checkout", "-q", "--force", "--detach", commit});
-  }
-
   void open_tasks(Backlog& backlog) {
     const Turn turn(repository_, name_, branch_.shared(), joined_);
-    if (joined_) backlog.adopt(survey_);
+    if (joined_) backlog.adopt(tasks_);
     if (branch_.shared()) audit(backlog);
     const std::string tip = branch_.tip();
-    for (const auto& [path, diagnosis] : survey_) {
+    for (const auto& [path, diagnosis] : tasks_) {
       throw_if_interrupted();
       const auto ticket = backlog.tickets().find(path);
       // Another machine may have fixed it during the survey.
@@ -238,7 +235,7 @@ class RepairRun {
 
   Json result(const Backlog& backlog, const Story& story) {
     const std::string tip = branch_.tip();
-    if (!families_.empty()) check_out(tip);
+    if (!families_.empty()) check_out(scratch_, tip);
     Json result =
         encode_results(kernels_, tickets_by_kernel(backlog, kernels_, families_, scratch_, plan_, progress_),
                        story.efforts());
@@ -284,8 +281,8 @@ class RepairRun {
   std::string surveyed_;
   std::vector<Family> families_;
   Survey kernels_;
-  /// By task.
-  Survey survey_;
+  /// The same, with the kernels of a family as one entry.
+  Survey tasks_;
   std::size_t queued_ = 0;
   std::size_t agents_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "grite/commands/display.h"
+#include "harness/agent/recall.h"
 #include "harness/search/memory.h"
 
 namespace grite::harness {
@@ -50,7 +51,7 @@ void Story::take_attempt(const Json& event, Effort& effort) {
   bool is_new = false;
   for (const std::string& tag : data.value("tags", Words())) {
     if (tag == kSameCodeTag) effort.same_code += data.value("tried", Json::array()).size();
-    if (tag.starts_with("try:")) is_new = effort.attempts.insert(tag).second;
+    if (tag.starts_with(kTryPrefix)) is_new = effort.attempts.insert(tag).second;
   }
   if (result == "fixed" || result == "faster") {
     effort.fix = effort.note;

@@ -11,7 +11,7 @@
 #include "grite/commands/render.h"
 #include "harness/agent/excerpt.h"
 #include "harness/agent/tether.h"
-#include "harness/judge/snapshot.h"
+#include "harness/cli/git.h"
 #include "kernels/format/python_file.h"
 #include "kernels/oracle/sweep.h"
 

@@ -45,7 +45,7 @@ Json scale_row(const FleetPlan& plan, std::span<const FleetCosts> runs) {
   std::vector<double> pushes_by_run;
   for (const FleetCosts& run : runs) pushes_by_run.push_back(per_request(run.claims.pushes, run.claims));
   const Estimate pushes = estimate(pushes_by_run);
-  Json row = {{"load", kLoadNames.at(static_cast<std::size_t>(plan.load))},
+  Json row = {{"load", plan.load_name()},
               {"agents", plan.agents},
               {"clones", plan.clones()},
               {"runs", runs.size()},

@@ -148,8 +148,7 @@ class Fleet {
   Subject checked_subject(const Outcome& outcome) {
     const auto fault = [&](std::string_view what) {
       return Error(Exit::failure,
-                   fmt::format("{}, under the load {} with {} agents", what,
-                               kLoadNames.at(static_cast<std::size_t>(plan_.load)), plan_.agents),
+                   fmt::format("{}, under the load {} with {} agents", what, plan_.load_name(), plan_.agents),
                    "this is a fault in grite; the same command gives it again");
     };
     if (outcome.verdict != Verdict::accepted) throw fault("a request was refused with nothing in its way");

@@ -40,6 +40,7 @@ struct FleetPlan {
   std::size_t rounds = 1;
   std::uint64_t seed = 1;
 
+  std::string_view load_name() const { return kLoadNames.at(static_cast<std::size_t>(load)); }
   std::size_t clones() const {
     return load == Load::worktrees ? (agents + kWorktreesPerClone - 1) / kWorktreesPerClone : agents;
   }

@@ -110,8 +110,21 @@ void guard_load(Draft& draft, const Term& load) {
   }
 }
 
+/// For a condition under which the code returns, continues or breaks.
+void widen_exit(Draft& draft, const Term& condition) {
+  const Outline& code = draft.code;
+  const Statement& body = outermost(*condition.statement);
+  for (const Bound& bound : bounds_for(code, *condition.statement, condition.first, body.last)) {
+    if (code.find(bound.index, condition.first) == nullptr) continue;
+    draft.replace(condition, fmt::format("{} || {} >= {}", code.text(condition), bound.index, bound.limit),
+                  kChoosing + 1, 0.6 * bound.weight);
+    draft.edits.back().aspect = Aspect::guard;
+  }
+}
+
 void strengthen(Draft& draft, const Term& condition, std::size_t last) {
   const Outline& code = draft.code;
+  if (among(code.word(condition.last + 2), "return continue break")) return widen_exit(draft, condition);
   // The bounds are those that the condition itself can see.
   for (const Bound& bound : bounds_for(code, *condition.statement, condition.first, last)) {
     const std::string test = fmt::format("{} < {}", bound.index, bound.limit);
@@ -120,19 +133,10 @@ void strengthen(Draft& draft, const Term& condition, std::size_t last) {
              among(token.text, "threadIdx blockIdx blockDim x y");
     });
     if (!is_in_scope || code.text(condition).find(test) != std::string_view::npos) continue;
-    const bool leaves = among(code.word(condition.last + 2), "return continue break");
     const double weight =
         bound.weight * (code.mentions(condition.first, condition.last, bound.index) ? 0.1 : 0.6);
     draft.replace(condition, fmt::format("{} && {}", draft.operand(condition, kConjoining), test),
-                  kConjoining, leaves ? 0 : weight);
-    draft.edits.back().aspect = Aspect::guard;
-  }
-  if (!among(code.word(condition.last + 2), "return continue break")) return;
-  const Statement& body = outermost(*condition.statement);
-  for (const Bound& bound : bounds_for(code, *condition.statement, condition.first, body.last)) {
-    if (code.find(bound.index, condition.first) == nullptr) continue;
-    draft.replace(condition, fmt::format("{} || {} >= {}", code.text(condition), bound.index, bound.limit),
-                  kChoosing + 1, 0.6 * bound.weight);
+                  kConjoining, weight);
     draft.edits.back().aspect = Aspect::guard;
   }
 }

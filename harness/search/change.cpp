@@ -19,12 +19,8 @@ std::vector<Item> without(std::vector<Item> items, std::vector<Item> others) {
 }
 
 Change change_in_place(const Outline& code, const Edit& edit) {
-  const auto index_at = [&](std::size_t offset) {
-    return static_cast<std::size_t>(std::ranges::lower_bound(code.tokens, offset, {}, &Token::begin) -
-                                    code.tokens.begin());
-  };
-  const std::size_t first = index_at(edit.begin);
-  const std::size_t end = index_at(edit.end);
+  const std::size_t first = code.token_at(edit.begin);
+  const std::size_t end = code.token_at(edit.end);
   Words before;
   for (std::size_t i = first - std::min(first, kLongestPhrase - 1); i < first; ++i)
     before.push_back(code.word(i));

@@ -47,8 +47,7 @@ Leanings leanings_of(const Failure& failure) {
 }
 
 int line_at(const Outline& code, std::size_t offset) {
-  const auto next = std::ranges::lower_bound(code.tokens, offset, {}, &Token::begin);
-  return next == code.tokens.end() ? code.tokens.back().line : next->line;
+  return code.tokens[std::min(code.token_at(offset), code.tokens.size() - 1)].line;
 }
 
 }  // namespace
@@ -132,8 +131,7 @@ double Clues::by_place(const Edit& edit) const {
 
 double Clues::by_words(const Edit& edit, const Change& change) const {
   const Outline& code = draft_.code;
-  const auto token = static_cast<std::size_t>(
-      std::ranges::lower_bound(code.tokens, edit.begin, {}, &Token::begin) - code.tokens.begin());
+  const std::size_t token = code.token_at(edit.begin);
   double favour = 1;
   for (const std::string_view word : change.added) {
     if (!is_name(word)) continue;

@@ -50,6 +50,11 @@ int Outline::binding(const Term& term) const {
                                                                                            : kWhole;
 }
 
+std::size_t Outline::token_at(std::size_t offset) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(tokens, offset, {}, &Token::begin) -
+                                  tokens.begin());
+}
+
 const Variable* Outline::find(std::string_view name, std::size_t token) const {
   const auto found = std::find_if(variables.rbegin(), variables.rend(), [&](const Variable& variable) {
     return variable.from <= token && token <= variable.to && variable.name == name;

@@ -115,7 +115,7 @@ struct Statement {
 };
 
 struct Outline {
-  /// `source` and `dims`, the names that a launch may use, must outlive it.
+  /// `text` and `dims`, the names that a launch may use, must outlive it.
   Outline(std::string_view text, const std::vector<std::string_view>& dims);
   Outline(const Outline&) = delete;
   Outline& operator=(const Outline&) = delete;
@@ -138,6 +138,8 @@ struct Outline {
   std::string_view text(const Statement& statement) const { return text(statement.first, statement.last); }
   std::string_view op(const Term& term) const { return word(term.pivot); }
   int binding(const Term& term) const;
+  /// The first token that begins at or after `offset`, or the number of tokens.
+  std::size_t token_at(std::size_t offset) const;
 
   const Variable* find(std::string_view name, std::size_t token) const;
   /// The variables that the token sees, the latest first, and no more than 24 of them.

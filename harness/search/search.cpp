@@ -311,9 +311,7 @@ class Search {
     Attempt& fixed = result_.attempts.emplace_back(blank);
     fixed.result = AttemptResult::fixed;
     record_change(fixed, kernel_.editable_text(), *fix_);
-    const std::optional<std::string> bytes = read_file_if_exists(kernel_.editable_path());
-    const bool is_on_disk = bytes && kernels::decode_source(*bytes, kernel_.name) == kernel_.editable_text();
-    result_.source = is_on_disk ? with_text(*bytes, *fix_) : *fix_;
+    result_.source = as_stored(kernel_, *fix_);
   }
 
   const kernels::KernelFile& kernel_;
@@ -342,6 +340,12 @@ class Search {
 }  // namespace grite::harness::editing
 
 namespace grite::harness {
+
+std::string as_stored(const kernels::KernelFile& kernel, const std::string& text) {
+  const std::optional<std::string> bytes = read_file_if_exists(kernel.editable_path());
+  const bool is_on_disk = bytes && kernels::decode_source(*bytes, kernel.name) == kernel.editable_text();
+  return is_on_disk ? editing::with_text(*bytes, text) : text;
+}
 
 SearchResult mend(const kernels::KernelFile& kernel, const Memory& memory, kernels::Oracle& oracle,
                   const SearchOptions& options) {

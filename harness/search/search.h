@@ -39,6 +39,10 @@ struct SearchResult {
   std::optional<kernels::Failure> failure;
 };
 
+/// `text`, an edit of the kernel's editable text, in the encoding and with the line ends of that file on
+/// disk.
+std::string as_stored(const kernels::KernelFile& kernel, const std::string& text);
+
 /// Searches edits of a kernel that fails for one that the oracle passes. It reads only `kernel`, its op's
 /// definition, the oracle's verdicts and `memory`, and leaves alone the header lines that state what the
 /// kernel must do.

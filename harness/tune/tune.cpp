@@ -191,7 +191,7 @@ class Tuner {
     result_.same_code = same_code_.size();
     if (!same_code_.empty()) result_.attempts.push_back(same_code_attempt(std::move(same_code_)));
     if (!winner_) return;
-    result_.source = best_.source;
+    result_.source = as_stored(original_, best_.source);
     result_.attempts.push_back(std::move(*winner_));
   }
 

@@ -15,7 +15,7 @@ struct Contest {
   std::string summary;
   double incumbent_us = 0;
   double candidate_us = 0;
-  /// `bandwidth` or `arithmetic`, whichever the candidate comes nearer to, and each one's share of it.
+  /// `bandwidth` or `arithmetic`, whichever the incumbent comes nearer to, and each one's share of it.
   std::string limit;
   double incumbent_share = 0;
   double candidate_share = 0;

@@ -72,7 +72,7 @@ Json encode_timeline(const View& view, Timestamp now, const Sieve& sieve) {
 Json recent_collisions(const View& view, const Sieve& sieve) {
   Json rows = Json::array();
   view.each_event({.limit = kRecentCollisions, .kinds = {"collision"}}, [&](const Event& event) {
-    const auto* collision = std::get_if<Collision>(&event.payload);
+    const auto* collision = event.as<Collision>();
     if (collision == nullptr) return;
     const std::string actors = event.actor.name + ' ' + (collision->holder ? collision->holder->name : "");
     if (!sieve.passes(entry_of(view, event.subject), actors)) return;

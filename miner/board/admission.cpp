@@ -3,7 +3,6 @@
 #include <sodium.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "grite/base/text.h"
@@ -32,7 +31,7 @@ std::string form_decoded(std::string_view text) {
 bool names_loopback(std::string host) {
   const std::size_t last = host.find_last_not_of("0123456789");
   if (last != std::string::npos && host[last] == ':') host.resize(last);
-  std::ranges::transform(host, host.begin(), [](unsigned char c) { return std::tolower(c); });
+  host = ascii_lower(host);
   return host == "localhost" || host == "127.0.0.1" || host == "[::1]";
 }
 

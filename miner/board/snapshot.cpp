@@ -152,7 +152,7 @@ Json encode_details(const View& view, const Encoder& encoder, std::string_view t
   Json comments = Json::array();
   view.each_event(
       {.subject = entry.subject, .limit = kMostComments, .kinds = {"comment"}}, [&](const Event& event) {
-        const auto* comment = std::get_if<Comment>(&event.payload);
+        const auto* comment = event.as<Comment>();
         if (comment == nullptr) return;
         comments.push_back({{"author", comment->author.empty() ? event.actor.name : comment->author},
                             {"ts", unix_ms(comment->written.value_or(event.ts))},

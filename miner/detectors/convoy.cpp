@@ -26,10 +26,7 @@ std::vector<Finding> find_convoy(const Trace& trace, const Thresholds& threshold
   std::vector<const Setback*> queued;
   for (const std::vector<Setback>* setbacks : {&trace.collisions, &trace.waits}) {
     for (const Setback& setback : *setbacks) {
-      // One whose task grite had picked went on to another, and one that withdraws a claim had not waited.
-      if (is_kept_out(trace, setback) && setback.hold != kNone && !setback.picked &&
-          setback.withdraws == kNone)
-        queued.push_back(&setback);
+      if (is_behind_hold(trace, setback)) queued.push_back(&setback);
     }
   }
   const auto actor_of = [&](const Setback* setback) { return trace.steps[setback->step].actor; };

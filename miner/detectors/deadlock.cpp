@@ -31,9 +31,7 @@ std::vector<Need> needs_of(const Trace& trace) {
   std::vector<bool> wanted(trace.holds.size());
   for (const std::vector<Setback>* setbacks : {&trace.collisions, &trace.waits}) {
     for (const Setback& setback : *setbacks) {
-      if (!is_kept_out(trace, setback) || setback.hold == kNone || setback.picked ||
-          setback.withdraws != kNone)
-        continue;
+      if (!is_behind_hold(trace, setback)) continue;
       const Step& step = trace.steps[setback.step];
       const Hold& hold = trace.holds[setback.hold];
       if (hold.actor == step.actor) continue;

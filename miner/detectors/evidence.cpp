@@ -63,6 +63,11 @@ bool is_kept_out(const Trace& trace, const Setback& setback) {
          setback.holder != trace.steps[setback.step].actor;
 }
 
+bool is_behind_hold(const Trace& trace, const Setback& setback) {
+  return is_kept_out(trace, setback) && setback.hold != kNone && !setback.picked &&
+         setback.withdraws == kNone;
+}
+
 Duration forfeited(const Trace& trace, HoldIndex hold) {
   if (hold == kNone) return {};
   const Ending ending = trace.holds[hold].ending;

@@ -38,6 +38,9 @@ std::string names_of(const Trace& trace, std::span<const ActorIndex> actors);
 
 /// Whether a claim was refused, or waits, because another actor held what it asked for.
 bool is_kept_out(const Trace& trace, const Setback& setback);
+/// Whether it was kept out by a hold of the trace, and left wanting. An actor whose task grite had picked
+/// went on to another, and one that withdraws a claim had not waited.
+bool is_behind_hold(const Trace& trace, const Setback& setback);
 
 /// How long a hold lasted that its holder was deprived of. Zero for any other, and for kNone.
 Duration forfeited(const Trace& trace, HoldIndex hold);

@@ -8,10 +8,9 @@
 namespace grite::miner {
 namespace {
 
-template <class Row>
-std::span<const Row> rows_at(const std::vector<Row>& rows, StepIndex step) {
-  return {std::ranges::lower_bound(rows, step, {}, &Row::step),
-          std::ranges::upper_bound(rows, step, {}, &Row::step)};
+std::span<const Write> writes_at(const Trace& trace, StepIndex step) {
+  return {std::ranges::lower_bound(trace.writes, step, {}, &Write::step),
+          std::ranges::upper_bound(trace.writes, step, {}, &Write::step)};
 }
 
 std::string holder_after(std::string_view word, const Trace& trace, const Setback& setback) {
@@ -54,15 +53,14 @@ std::vector<Headline> headlines_of(const Analysis& analysis) {
 
 std::string detail_of(const Trace& trace, StepIndex step) {
   if (trace.steps[step].repeat) return "confirmed";
-  if (const auto refusal = rows_at(trace.collisions, step); !refusal.empty()) {
-    return fmt::format("{} refused: {}{}", name_of(refusal[0].action), name_of(refusal[0].reason),
-                       holder_after(" by ", trace, refusal[0]));
+  if (const Setback* refusal = item_at(trace.collisions, step)) {
+    return fmt::format("{} refused: {}{}", name_of(refusal->action), name_of(refusal->reason),
+                       holder_after(" by ", trace, *refusal));
   }
-  if (const auto wait = rows_at(trace.waits, step); !wait.empty())
-    return holder_after("for ", trace, wait[0]);
+  if (const Setback* wait = item_at(trace.waits, step)) return holder_after("for ", trace, *wait);
   if (trace.steps[step].kind == Kind::update) {
     std::vector<std::string_view> fields;
-    for (const Write& write : rows_at(trace.writes, step)) fields.push_back(name_of(write.field));
+    for (const Write& write : writes_at(trace, step)) fields.push_back(name_of(write.field));
     return fmt::to_string(fmt::join(fields, ", "));
   }
   const HoldIndex index = trace.steps[step].kind == Kind::claim ? trace.hold_of(step) : kNone;
