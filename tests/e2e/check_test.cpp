@@ -1,7 +1,7 @@
 #include <csignal>
-#include <fstream>
 
 #include "tests/e2e/story.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -23,13 +23,7 @@ class Check : public testing::Test {
     return "sleep 600 & echo $! > ../pid.new; mv ../pid.new ../pid; " + rest;
   }
 
-  void wait_for_straggler_to_die() const {
-    const std::string stat = "/proc/" + std::to_string(std::stoi(read_file(box / "pid"))) + "/stat";
-    wait_until("the check's processes to die", [&] {
-      std::string line;
-      return !std::getline(std::ifstream(stat), line) || line.find(") Z") != std::string::npos;
-    });
-  }
+  void wait_for_straggler_to_die() const { wait_for_end(std::stoi(read_file(box / "pid"))); }
 
   Sandbox box;
   Checkout repo = box.repository().as("alice");

@@ -1,8 +1,8 @@
-#include <sstream>
 
 #include "grite/event/event.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -12,8 +12,7 @@ namespace fs = std::filesystem;
 
 std::vector<Json> parsed_lines(const std::string& text) {
   std::vector<Json> values;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) values.push_back(Json::parse(line));
+  for (const std::string& line : lines_in(text)) values.push_back(Json::parse(line));
   return values;
 }
 

@@ -114,7 +114,7 @@ TEST_F(DaemonLife, ExitsWhenItsRepositoryIsDeletedAndRecreatesNothing) {
 
   fs::remove_all(repo.path());
 
-  wait_until("the daemon to exit", [&] { return has_ended(pid); });
+  wait_for_end(pid);
   EXPECT_FALSE(fs::exists(repo.path()));
 }
 
@@ -127,7 +127,7 @@ TEST_F(DaemonLife, AMovedCloneAndANewOneInItsPlaceEachKeepTheirOwnLog) {
 
   EXPECT_THAT(fresh.grite({"task", "show", task}), Exits(Exit::not_found));
   EXPECT_THAT(with_daemon(Checkout(box / "moved")).grite({"claim", task}), Exits(Exit::ok));
-  wait_until("the first daemon to exit", [&] { return has_ended(pid); });
+  wait_for_end(pid);
   EXPECT_THAT(fresh.events("claim"), testing::IsEmpty());
 }
 
@@ -139,7 +139,7 @@ TEST_F(DaemonLife, ANewerBuildTakesOverAndAnOlderOneOnlyOnceTheNewerIsGone) {
   ASSERT_THAT(in_repo({newer, "status"}), Exits(Exit::ok));
   const pid_t second = daemon_of(repo);
   EXPECT_NE(second, first);
-  wait_until("the older daemon to exit", [&] { return has_ended(first); });
+  wait_for_end(first);
 
   repo.create("By the older build again");
   EXPECT_EQ(daemon_of(repo), second);

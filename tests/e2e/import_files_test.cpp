@@ -1,9 +1,9 @@
 #include <map>
-#include <sstream>
 
 #include "grite/base/error.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -14,8 +14,7 @@ using testing::HasSubstr;
 /// With sorted members, so that two are equal whatever their order.
 std::map<std::string, nlohmann::json> issues_by_id(const std::string& text) {
   std::map<std::string, nlohmann::json> issues;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_in(text)) {
     const auto issue = nlohmann::json::parse(line);
     issues[issue.at("id")] = issue;
   }

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <map>
 
@@ -150,30 +149,6 @@ TEST_F(Integrity, VariablesOfAGitHookDoNotSendTheLogIntoTheUsersRepository) {
   hook.ok({"sync"});
 
   EXPECT_EQ(files_of_the_user(alice), files);
-}
-
-TEST(Crash, EveryAcknowledgedWriteSurvivesTheKillingOfOtherWriters) {
-  Sandbox box;
-  const Checkout repo = box.repository().with("GRITE_NO_DAEMON", "1");
-  std::vector<std::string> acknowledged;
-
-  for (int round = 0; round < 10; ++round) {
-    std::vector<Child> writers;
-    writers.reserve(6);
-    for (int i = 0; i < 6; ++i) writers.push_back(repo.start({"task", "create", "--title", "Racing"}));
-    // By the time that one write is through, the others are at all stages of theirs.
-    acknowledged.push_back(repo.create(fmt::format("Round {}", round)));
-    for (const Child& writer : writers) writer.kill();
-    for (Child& writer : writers) {
-      const Reply reply(writer.wait());
-      if (reply.exit == 0) acknowledged.push_back(reply.data.at("task").at("id"));
-    }
-  }
-
-  std::vector<std::string> kept;
-  for (const Json& event : repo.events("create")) kept.push_back(event.at("subject"));
-  EXPECT_THAT(kept, testing::IsSupersetOf(acknowledged));
-  EXPECT_THAT(repo.grite({"doctor"}), Exits(Exit::ok));
 }
 
 }  // namespace

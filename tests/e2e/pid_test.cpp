@@ -1,7 +1,7 @@
 #include <csignal>
-#include <fstream>
 
 #include "tests/e2e/story.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -12,14 +12,7 @@ using testing::Not;
 
 /// The processes that run `grite keep` for this grite folder.
 std::vector<pid_t> keepers_of(const Path& grite_dir) {
-  const std::string words = std::string("keep") + '\0' + grite_dir.string() + '\0';
-  std::vector<pid_t> pids;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    std::string line;
-    std::getline(std::ifstream(entry.path() / "cmdline"), line);
-    if (line.find(words) != std::string::npos) pids.push_back(std::stoi(entry.path().filename()));
-  }
-  return pids;
+  return processes_with(std::string("keep") + '\0' + grite_dir.string() + '\0');
 }
 
 class Tied : public testing::Test {

@@ -1,6 +1,6 @@
-#include <csignal>
 
 #include "tests/e2e/story.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -8,19 +8,11 @@ namespace {
 using testing::IsEmpty;
 using testing::SizeIs;
 
-/// Starts a claim, and returns once it is in the queue.
-Child start_waiting(const Checkout& checkout, const std::string& actor, const Args& args) {
-  const std::size_t before = checkout.events("wait").size();
-  Child waiter = checkout.as(actor).start(args);
-  wait_until(actor + " waits", [&] { return checkout.events("wait").size() > before; });
-  return waiter;
-}
-
 class Waiting : public testing::Test {
  protected:
   Waiting() { holder.ok({"claim", task}); }
 
-  Child queue(const std::string& actor) { return start_waiting(holder, actor, {"claim", "--wait", task}); }
+  Child queue(const std::string& actor) { return start_waiting(holder.as(actor), {"claim", "--wait", task}); }
 
   Sandbox box;
   Checkout holder = box.repository().as("holder");
@@ -33,7 +25,7 @@ TEST_F(Waiting, EightWaitersAreServedInOrderAndEachLogsOneEvent) {
   waiters.reserve(8);
   for (int i = 0; i < 8; ++i) {
     const Args args = i % 2 == 0 ? Args{"claim", task, "--wait"} : Args{"claim", "task", "--wait", "5m"};
-    waiters.push_back(start_waiting(holder, "waiter-" + std::to_string(i), args));
+    waiters.push_back(start_waiting(holder.as("waiter-" + std::to_string(i)), args));
   }
 
   holder.ok({"release", task});
@@ -54,7 +46,7 @@ TEST_F(Waiting, EightWaitersAreServedInOrderAndEachLogsOneEvent) {
 TEST_F(Waiting, ACloseWithNextQueuesForTheNextTask) {
   const std::string own = other.create("Write the docs");
   other.ok({"claim", own});
-  Child closer = start_waiting(holder, "other", {"close", own, "--next", "--wait"});
+  Child closer = start_waiting(holder.as("other"), {"close", own, "--next", "--wait"});
   EXPECT_EQ(holder.task(own).at("state"), "closed");
 
   holder.ok({"release", task});
@@ -63,7 +55,7 @@ TEST_F(Waiting, ACloseWithNextQueuesForTheNextTask) {
 
 TEST_F(Waiting, AnOverlappingPathIsWonWhenItsHolderLetsGo) {
   holder.ok({"claim", "path", "src/**"});
-  Child waiter = start_waiting(holder, "other", {"claim", "path", "src/a/*.c", "--wait"});
+  Child waiter = start_waiting(holder.as("other"), {"claim", "path", "src/a/*.c", "--wait"});
 
   holder.ok({"release", "path", "src/**"});
   EXPECT_EQ(Reply(waiter.wait()).data.at("claim").at("actor_name"), "other");
@@ -91,10 +83,13 @@ TEST_F(Waiting, ANewcomerDoesNotJumpTheQueue) {
 
 TEST_F(Waiting, AStoppedWaiterIsPassedOver) {
   const Child waiter = queue("waiter");
+  wait_until("it sleeps",
+             [&] { return read_file(proc_of(waiter.pid()) / "stat").find(") S ") != std::string::npos; });
   // Stopped while it holds the store's lock, it would stop everyone.
-  const Path stat = "/proc/" + std::to_string(waiter.pid()) + "/stat";
-  wait_until("it sleeps", [&] { return read_file(stat).find(") S ") != std::string::npos; });
-  ::kill(waiter.pid(), SIGSTOP);
+  const std::string stop = "kill -STOP $0 && until grep -q stopped /proc/$0/status; do sleep 0.01; done";
+  ASSERT_THAT(
+      run({{"flock", holder.grite_dir() / "store.flock", "sh", "-c", stop, std::to_string(waiter.pid())}}),
+      Exits(0));
   holder.ok({"release", task});
 
   EXPECT_THAT(other.grite({"claim", task}), Exits(Exit::ok));
@@ -119,7 +114,7 @@ TEST_F(Waiting, ATimeOutLogsOneCollisionWithTheTimeWaited) {
 
 TEST_F(Waiting, ClosingABlockerWakesTheWaiter) {
   const std::string next = holder.create("Use the parser", {"--blocked-by", task, "--label", "cuda"});
-  Child waiter = start_waiting(holder, "waiter", {"claim", "--wait", "--label", "cuda"});
+  Child waiter = start_waiting(holder.as("waiter"), {"claim", "--wait", "--label", "cuda"});
 
   holder.ok({"close", task});
 
@@ -130,7 +125,7 @@ TEST_F(Waiting, ClosingABlockerWakesTheWaiter) {
 TEST_F(Waiting, ItEndsWhenNothingCanBecomeReady) {
   EXPECT_THAT(other.grite({"claim", "--wait", "--label", "cuda"}), Exits(Exit::not_found));
   Child named = queue("named");
-  Child any = start_waiting(holder, "any", {"claim", "task", "--wait"});
+  Child any = start_waiting(holder.as("any"), {"claim", "task", "--wait"});
 
   holder.ok({"close", task});
 
@@ -147,8 +142,9 @@ using WaitingAcrossClones = TwoClones;
 
 TEST_F(WaitingAcrossClones, AReleaseElsewhereWakesTheWaiterThoughTheRemoteFailedMeanwhile) {
   bob.ok({"claim", task});
-  Child waiter = start_waiting(alice, "waiter", {"claim", task, "--wait"});
+  Child waiter = start_waiting(alice.as("waiter"), {"claim", task, "--wait"});
   wire.cut();
+  wire.await_hang_up();
   bob.ok({"release", task});
   wire.mend();
 

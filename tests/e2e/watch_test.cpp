@@ -1,4 +1,5 @@
 #include "tests/e2e/story.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -9,8 +10,7 @@ using testing::UnorderedElementsAre;
 
 std::vector<std::string> watched(const std::string& lines, const char* member) {
   std::vector<std::string> values;
-  std::istringstream stream(lines);
-  for (std::string line; std::getline(stream, line);)
+  for (const std::string& line : lines_in(lines))
     values.push_back(Json::parse(line).at(Json::json_pointer(member)));
   return values;
 }

@@ -5,18 +5,13 @@
 #include "kernels/format/kernel_file.h"
 #include "tests/import/reading.h"
 #include "tests/support/scratch.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
 
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
-
-std::string times(std::size_t count, std::string_view text) {
-  std::string all;
-  while (count-- > 0) all += text;
-  return all;
-}
 
 /// Reads `text` as the file `name`, with one more file beside it.
 kernels::KernelFile kernel_beside(const std::string& name, const std::string& text,
@@ -29,32 +24,34 @@ kernels::KernelFile kernel_beside(const std::string& name, const std::string& te
 
 TEST(LargeInput, MacrosThatMultiplyALongWordAreRefused) {
   const std::string macros =
-      "#define WORD " + std::string(100'000, 'x') + "\n#define ROW " + times(300, "WORD ") + "\n";
+      "#define WORD " + std::string(100'000, 'x') + "\n#define ROW " + repeated("WORD ", 300) + "\n";
   EXPECT_THAT([&] { kernel_beside("k.cu", "// launch: k<<<ROW, 1>>>()\n" + macros); },
               ThrowsMessage<Error>(HasSubstr("the expression is too long")));
-  EXPECT_THAT([&] { kernel_beside("k.cu", "// source: real.cu\n", "real.cu", macros + times(300, "ROW ")); },
-              ThrowsMessage<Error>(HasSubstr("its macros expand to too much")));
+  EXPECT_THAT(
+      [&] { kernel_beside("k.cu", "// source: real.cu\n", "real.cu", macros + repeated("ROW ", 300)); },
+      ThrowsMessage<Error>(HasSubstr("its macros expand to too much")));
 }
 
 TEST(LargeInput, AStringThatDoublesWithEachMacroIsRefused) {
-  const std::string code = "#define S(x) #x\n#define T(x) S(x)\n" + times(40, "T(") + "a" + times(40, ")");
+  const std::string code =
+      "#define S(x) #x\n#define T(x) S(x)\n" + repeated("T(", 40) + "a" + repeated(")", 40);
   EXPECT_THAT([&] { kernel_beside("k.cu", "// source: real.cu\n", "real.cu", code); },
               ThrowsMessage<Error>(HasSubstr("its macros expand to too much")));
 }
 
 TEST(LargeInput, AScratchBufferOfEndlessDimensionsIsRefused) {
-  EXPECT_THAT([] { kernel_beside("k.cu", "// scratch: float a" + times(1000, "[1]")); },
+  EXPECT_THAT([] { kernel_beside("k.cu", "// scratch: float a" + repeated("[1]", 1000)); },
               ThrowsMessage<Error>(HasSubstr("k.cu:1: over 256 sizes")));
 }
 
 TEST(LargeInput, ADeeplyNestedMetaJsonIsRead) {
-  const std::string deep = times(200'000, "[") + times(200'000, "]");
+  const std::string deep = repeated("[", 200'000) + repeated("]", 200'000);
   const std::string meta = R"({"op_schema":{"name":"relu","x":)" + deep + R"(},"tolerances":)" + deep + "}";
   EXPECT_EQ(kernel_beside("kernel.py", "", "meta.json", meta).op, "relu");
 }
 
 TEST(LargeInput, OnlyTheSymbolsOfARustExportMayBeALongListOfObjects) {
-  const std::string objects = "[" + times(5000, R"({"name":"f"},)") + "{}]";
+  const std::string objects = "[" + repeated(R"({"name":"f"},)", 5000) + "{}]";
   const std::string start = R"({"meta":{"schema_version":1},)";
   EXPECT_THAT(refusal_of(start + R"("events":[],"x":)" + objects + "}"),
               HasSubstr("over 1000 values beside it"));

@@ -1,8 +1,8 @@
 #include <filesystem>
-#include <sstream>
 
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -40,9 +40,7 @@ class Completing : public ::testing::Test {
  protected:
   static Args first_words(const std::string& text) {
     Args words;
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);)
-      words.push_back(line.substr(0, line.find_first_of(" \t")));
+    for (const std::string& line : lines_in(text)) words.push_back(line.substr(0, line.find_first_of(" \t")));
     return words;
   }
   static bool has_shell(const std::string& name) {
@@ -50,8 +48,7 @@ class Completing : public ::testing::Test {
   }
 
   Args in_shell(Args argv) const {
-    const Env env = {{"PATH", grite_program().parent_path().string() + ":" + std::getenv("PATH")},
-                     {"TERM", "dumb"}};
+    const Env env = {{"PATH", path_with(grite_program().parent_path())}, {"TERM", "dumb"}};
     const Output output = run({std::move(argv), repo.path(), env});
     EXPECT_EQ(output.err, "");
     return first_words(output.out);
@@ -129,7 +126,7 @@ TEST_F(Completing, TitlesAndAliasesStayText) {
   EXPECT_FALSE(exists(repo.path() / "hit"));
 }
 
-TEST_F(Completing, Zsh) {
+TEST_F(Completing, ZshCompletesTasksChoicesAndFiles) {
   if (!has_shell("zsh")) GTEST_SKIP() << "zsh is not installed";
   const std::string task = repo.create("Fix: the tail").substr(0, 8);
   EXPECT_THAT(zsh("git grite close "), ElementsAre(task));
@@ -137,7 +134,7 @@ TEST_F(Completing, Zsh) {
   EXPECT_THAT(zsh("grite import READ"), ElementsAre("README.md"));
 }
 
-TEST_F(Completing, Fish) {
+TEST_F(Completing, FishOffersTasksCommandsChoicesAndFiles) {
   if (!has_shell("fish")) GTEST_SKIP() << "fish is not installed";
   const std::string task = repo.create("Fix the tail").substr(0, 8);
   EXPECT_THAT(fish("grite close "), ElementsAre(task));

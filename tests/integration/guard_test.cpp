@@ -20,7 +20,7 @@ class Guarding : public ::testing::Test {
 
   static Output git_in(const Checkout& where, Args args) {
     args.insert(args.begin(), "git");
-    return Child({.argv = std::move(args), .directory = where.path()}).wait();
+    return run({.argv = std::move(args), .directory = where.path()});
   }
   Output call_tool(const std::string& agent, const std::string& tool, const Json& input) const {
     const Json call = {{"cwd", (repo.path() / "src").string()}, {"tool_name", tool}, {"tool_input", input}};

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include <fstream>
 #include <map>
-#include <sstream>
 
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
@@ -18,16 +16,14 @@ using ::testing::IsEmpty;
 class ImportFormats : public ::testing::Test {
  protected:
   static std::string sample(const std::string& name) {
-    std::ostringstream text;
-    text << std::ifstream(source_file("tests/integration/backlogs/" + name)).rdbuf();
-    return text.str();
+    return read_file(source_file("tests/integration/backlogs/" + name));
   }
   Reply import(const std::string& name, std::string_view text, Args flags = {}) const {
     return import_in(repo, name, text, std::move(flags));
   }
   static Reply import_in(const Checkout& where, const std::string& name, std::string_view text,
                          Args flags = {}) {
-    std::ofstream(where.path() / name, std::ios::binary) << text;
+    write_file(where.path() / name, text);
     flags.insert(flags.begin(), {"import", name});
     return where.grite(flags);
   }
@@ -97,7 +93,7 @@ TEST_F(ImportFormats, FewerFieldsRemoveNothing) {
   EXPECT_EQ(repo.task("12")["body"], "Steps:\nopen it");
 }
 
-TEST_F(ImportFormats, JiraExport) {
+TEST_F(ImportFormats, AJiraExportKeepsItsEpicsLinksAndComments) {
   EXPECT_THAT(warnings(import("export.txt", sample("jira.csv"))), HasSubstr("Issue Type"));
   EXPECT_THAT(outline(), ElementsAre("Checkout P0 open []", "Café payments P1 open [api,money] <Checkout",
                                      "Receipts P3 open [] <Checkout", "Fax orders P4 closed []"));
@@ -113,7 +109,7 @@ TEST_F(ImportFormats, JiraExport) {
   EXPECT_THAT(repo.events("comment", "SHOP-2").at(0).dump(), HasSubstr("\"Needs keys; ask ops\""));
 }
 
-TEST_F(ImportFormats, LinearExport) {
+TEST_F(ImportFormats, ALinearExportKeepsItsParentsBlockersAndTimes) {
   import("export.csv", sample("linear.csv"));
   EXPECT_THAT(outline(),
               ElementsAre("Sync P0 open [Bug,Sync]", "Fetch P2 closed [] <Sync", "Poll P3 closed []"));
@@ -184,7 +180,7 @@ TEST_F(ImportFormats, ADamagedBeadsFileIsStillBeads) {
   EXPECT_EQ(counts(reply), "1 0 0");
 }
 
-TEST_F(ImportFormats, MarkdownChecklist) {
+TEST_F(ImportFormats, AChecklistsHeadingsBecomeLabelsAndItsNestingParents) {
   import("notes", sample("todo.md"));
   EXPECT_THAT(outline(),
               ElementsAre("Café grammar P1 open [Parser]", "Tests P2 open [Parser] <Café grammar",

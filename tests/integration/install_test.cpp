@@ -26,7 +26,7 @@ class Installed : public ::testing::Test {
   Output shell(const std::string& script) const {
     return run({.argv = {"sh", "-ec", script},
                 .directory = repo.path(),
-                .env = {{"PATH", (box / "links").string() + ":" + std::getenv("PATH")}}});
+                .env = {{"PATH", path_with(box / "links")}}});
   }
 
   Sandbox box;
@@ -84,7 +84,7 @@ TEST(GitGrite, ItActsAsTheWorktreeThatGitIsPointedAt) {
   const Checkout main = box.repository();
   const Checkout side = box.worktree(main, "side");
   std::filesystem::create_directory(side.path() / "src");
-  const Env env = {{"PATH", grite_program().parent_path().string() + ":" + std::getenv("PATH")}};
+  const Env env = {{"PATH", path_with(grite_program().parent_path())}};
   const std::string task = main.create("Fix the tail");
 
   EXPECT_THAT(run({{"git", "-C", "side/src", "grite", "claim", task}, box.path(), env}), Exits(0));

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "tests/integration/mcp_client.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -20,10 +21,7 @@ class McpClaims : public ::testing::Test {
               "echo noise; cat; sleep 600 & echo $! >.git/p; mv .git/p .git/pid; wait"});
     return repo.create("Checked", {"--check", "endless"});
   }
-  void await_end_of_check() const {
-    const Path stat = Path("/proc") / std::to_string(std::stoi(read_file(repo.path() / ".git/pid"))) / "exe";
-    wait_until("the check's child ends", [&] { return !exists(stat); });
-  }
+  void await_end_of_check() const { wait_for_end(std::stoi(read_file(repo.path() / ".git/pid"))); }
 
   Sandbox box;
   Checkout repo = box.repository();

@@ -6,10 +6,10 @@
 
 #include <cstdio>
 #include <memory>
-#include <sstream>
 
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 
@@ -33,9 +33,9 @@ class McpClient {
   /// All that the server has written. Throws if a line is not JSON.
   std::vector<Json> messages() const {
     const std::string text = server_.out();
-    std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
     std::vector<Json> all;
-    for (std::string line; std::getline(lines, line);) all.push_back(Json::parse(line));
+    for (const std::string& line : lines_in(text.substr(0, text.rfind('\n') + 1)))
+      all.push_back(Json::parse(line));
     return all;
   }
 

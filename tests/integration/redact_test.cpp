@@ -1,8 +1,8 @@
 #include <fstream>
-#include <sstream>
 
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -104,8 +104,7 @@ TEST_F(Redaction, TheMinerTakesAStandInOnlyWithItsSignedRedact) {
   EXPECT_THAT(mined.out + mined.err, ::testing::Not(::testing::HasSubstr("not signed")));
 
   std::string without_redacts;
-  std::istringstream lines(log);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_in(log)) {
     if (Json::parse(line).at("kind") != "redact") without_redacts += line + '\n';
   }
   const Reply doubted = repo.grite({"mine", "--log", "-"}, without_redacts);

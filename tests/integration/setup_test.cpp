@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <random>
@@ -52,11 +51,8 @@ class SettingUp : public ::testing::Test {
   std::string text(const std::string& name) const { return read_file(repo.path() / name); }
 
   Output shell(const std::string& line, std::string input = {}) const {
-    return Child({{"sh", "-c", line},
-                  repo.path(),
-                  {{"PATH", path}, {"GRITE_NO_DAEMON", "1"}},
-                  std::move(input)})
-        .wait();
+    return run(
+        {{"sh", "-c", line}, repo.path(), {{"PATH", path}, {"GRITE_NO_DAEMON", "1"}}, std::move(input)});
   }
   /// The held path cannot be committed, and a commit of nothing can, which it returns.
   Output expect_guarded() const {
@@ -69,7 +65,7 @@ class SettingUp : public ::testing::Test {
 
   Sandbox box;
   Checkout repo = box.repository().with("GRITE_NO_DAEMON", "1");
-  std::string path = grite_program().parent_path().string() + ":" + std::getenv("PATH");
+  std::string path = path_with(grite_program().parent_path());
 };
 
 TEST_F(SettingUp, AgentHooksBlockHeldEditsAndAreHarmlessWithoutGrite) {

@@ -74,12 +74,12 @@ TEST_F(Scenario, ALongWaitInVainIsStarvation) {
 
 TEST_F(Scenario, TheThirdActorBehindOneHoldMakesAConvoy) {
   ann.ok({"claim", task});
-  const Child first = queue_for(bob, task);
+  const Child first = start_waiting(bob, {"claim", task, "--wait", "1m"});
   refused(cy, {"claim", task});
   refused(cy, {"claim", task});
   EXPECT_THAT(found("convoy"), IsEmpty());
 
-  const Child third = queue_for(di, task);
+  const Child third = start_waiting(di, {"claim", task, "--wait", "1m"});
   EXPECT_THAT(found("convoy"),
               finds(task, {"ann", "bob", "cy", "di"}, {"ann claim", "bob wait", "cy collision", "di wait"}));
 }

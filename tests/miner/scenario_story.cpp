@@ -64,13 +64,6 @@ void claim_and_release(const Checkout& agent, const std::string& task) {
   agent.ok({"release", task});
 }
 
-Child queue_for(const Checkout& agent, const std::string& task) {
-  const std::size_t before = agent.events("wait").size();
-  Child waiter = agent.start({"claim", task, "--wait", "1m"});
-  wait_until("it waits", [&] { return agent.events("wait").size() > before; });
-  return waiter;
-}
-
 std::vector<Told> ScenarioApart::found(const std::string& mode) const {
   sync_all({ann, bob});
   const Json anns = ann.ok({"mine"});

@@ -37,9 +37,6 @@ void claim_and_vanish(const Checkout& agent, const std::string& task);
 void claim_and_close(const Checkout& agent, const std::string& task);
 void claim_and_release(const Checkout& agent, const std::string& task);
 
-/// Starts a claim with --wait, and returns once it is in the queue.
-Child queue_for(const Checkout& agent, const std::string& task);
-
 /// Four agents in one clone, and an open task.
 class Scenario : public testing::Test {
  protected:

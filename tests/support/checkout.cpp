@@ -102,4 +102,11 @@ std::vector<Reply> race(const std::vector<Checkout>& checkouts, const Args& args
   return replies;
 }
 
+Child start_waiting(const Checkout& agent, const Args& args) {
+  const std::size_t before = agent.events("wait").size();
+  Child waiter = agent.start(args);
+  wait_until("a place in the queue", [&] { return agent.events("wait").size() > before; });
+  return waiter;
+}
+
 }  // namespace grite::test

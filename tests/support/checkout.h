@@ -62,4 +62,7 @@ class Checkout {
 /// Runs one `grite --json` command in all of `checkouts` at once. The replies are in their order.
 std::vector<Reply> race(const std::vector<Checkout>& checkouts, const Args& args);
 
+/// Starts a command that has `--wait`, and returns once it is in the queue.
+Child start_waiting(const Checkout& agent, const Args& args);
+
 }  // namespace grite::test

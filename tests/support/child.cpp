@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -148,10 +149,14 @@ std::string git(const Path& directory, Args args, std::string input) {
 }
 
 void wait_until(const std::string& what, const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
   while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("gave up waiting for " + what);
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    const Clock::duration waited = Clock::now() - start;
+    if (waited > 1min) throw std::runtime_error("gave up waiting for " + what);
+    // Most conditions start a process, so a long wait asks less often.
+    std::this_thread::sleep_for(std::clamp<Clock::duration>(waited / 10, 5ms, 25ms));
   }
 }
 

@@ -58,6 +58,10 @@ Path grite_program() {
   return Path(GRITE_BIN_DIR) / "grite";
 }
 
+std::string path_with(const Path& folder) {
+  return folder.string() + ":" + std::getenv("PATH");
+}
+
 Path source_file(std::string_view name) {
   return Path(GRITE_SOURCE_DIR) / name;
 }

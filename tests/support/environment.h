@@ -16,6 +16,9 @@ void isolate_environment();
 /// The `grite` that was built with these tests.
 Path grite_program();
 
+/// This process's PATH, with `folder` put first.
+std::string path_with(const Path& folder);
+
 /// A file of the project, such as `examples/backlog.jsonl`.
 Path source_file(std::string_view name);
 

@@ -8,10 +8,6 @@ Sandbox::Sandbox() {
   isolate_environment();
 }
 
-Checkout Sandbox::adopt(const std::string& name) const {
-  return Checkout(scratch_ / name);
-}
-
 Path Sandbox::remote() {
   Path bare = scratch_ / "remote.git";
   if (!std::filesystem::exists(bare)) {
@@ -22,19 +18,19 @@ Path Sandbox::remote() {
 
 Checkout Sandbox::repository(const std::string& name) {
   git(path(), {"init", "-q", name});
-  Checkout checkout = adopt(name);
+  Checkout checkout(scratch_ / name);
   checkout.commit("README.md", "A project.\n");
   return checkout;
 }
 
 Checkout Sandbox::clone(const std::string& name) {
   git(path(), {"clone", "-q", remote(), name});
-  return adopt(name);
+  return Checkout(scratch_ / name);
 }
 
 Checkout Sandbox::worktree(const Checkout& of, const std::string& name) {
   of.git({"worktree", "add", "-q", "-b", name, scratch_ / name});
-  return adopt(name);
+  return Checkout(scratch_ / name);
 }
 
 Checkout Sandbox::joined_clone(const std::string& name) {

@@ -37,9 +37,6 @@ class Sandbox {
   std::vector<Checkout> joined_clones(int count);
 
  private:
-  /// Every checkout is made here.
-  Checkout adopt(const std::string& name) const;
-
   Scratch scratch_;
 };
 

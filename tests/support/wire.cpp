@@ -1,9 +1,7 @@
 #include "tests/support/wire.h"
 
-#include <fmt/core.h>
-
-#include <cstdlib>
-#include <sstream>
+#include "tests/support/environment.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -11,6 +9,7 @@ namespace {
 constexpr std::string_view kWrapper = R"sh(wire=${0%/*}
 PATH=${PATH#"$wire":}
 hang_up() {
+  : >"$wire/hung-up"
   echo 'fatal: the remote end hung up unexpectedly' >&2
   exit 128
 }
@@ -42,14 +41,11 @@ Wire::Wire(Path folder) : folder_(std::move(folder)) {
 }
 
 Checkout Wire::attach(const Checkout& checkout) const {
-  return checkout.with("PATH", fmt::format("{}:{}", folder_.string(), std::getenv("PATH")));
+  return checkout.with("PATH", path_with(folder_));
 }
 
 std::vector<std::string> Wire::pushes() const {
-  std::istringstream text(read_file(folder_ / "pushes"));
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(text, line);) lines.push_back(line);
-  return lines;
+  return lines_in(read_file(folder_ / "pushes"));
 }
 
 void Wire::arm(std::string_view script) const {
@@ -93,6 +89,10 @@ bool Wire::deliver() const {
 
 void Wire::cut() const {
   write_file(folder_ / "cut", "");
+}
+
+void Wire::await_hang_up() const {
+  wait_for_file(folder_ / "hung-up");
 }
 
 void Wire::mend() const {

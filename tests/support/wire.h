@@ -39,6 +39,8 @@ class Wire {
 
   /// Until `mend`, nothing reaches the remote.
   void cut() const;
+  /// Returns once any push or fetch has failed on this wire.
+  void await_hang_up() const;
   void mend() const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include "grite/os/file.h"
 #include "tests/harness/agent/crew.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -16,11 +17,7 @@ constexpr const char* kHang =
     R"((trap '' TERM; exec sleep 600) & echo $! >"$BOX/new"; mv "$BOX/new" "$BOX/pid"; wait)";
 
 void wait_for_end_of_hang(const Crew& crew) {
-  const std::string stat = "/proc/" + std::to_string(std::stoi(crew.read("pid"))) + "/stat";
-  wait_until("the end of the command's child", [&] {
-    const Output state = run({.argv = {"cat", stat}});
-    return state.exit != 0 || state.out.find(") Z") != std::string::npos;
-  });
+  wait_for_end(std::stoi(crew.read("pid")));
 }
 
 std::string summary_of(const Json& attempt) {
@@ -103,9 +100,12 @@ TEST(Agent, MisbehavingCommandsGetNothingLandedOrClosed) {
     SCOPED_TRACE(command);
     crew.plan.run += "+";
     crew.repo.ok({"task", "label", "add", task, "--label", crew.plan.queue});
+    const std::size_t before = crew.repo.events("attempt", task).size();
     const Reply reply = crew.work(command);
     EXPECT_EQ(reply.exit, 0) << reply;
-    EXPECT_THAT(summary_of(crew.repo.events("attempt", task).back()), HasSubstr(reason));
+    const std::vector<Json> attempts = crew.repo.events("attempt", task);
+    ASSERT_GT(attempts.size(), before);
+    EXPECT_THAT(summary_of(attempts.back()), HasSubstr(reason));
     EXPECT_EQ(crew.repo.task(task).at("status"), "ready");
     EXPECT_EQ(crew.landed(), "");
   }

@@ -21,8 +21,7 @@ std::vector<std::string> documented_recipes() {
 }
 
 TEST(Recipes, EachFixesAFileThroughAScriptedStandIn) {
-  const std::string path =
-      source_file("tests/harness/agent/stand_ins").string() + ":" + Environment::of_process().get("PATH");
+  const std::string path = path_with(source_file("tests/harness/agent/stand_ins"));
   const std::vector<std::string> recipes = documented_recipes();
   EXPECT_EQ(recipes.size(), 3);
   for (const std::string& recipe : recipes) {

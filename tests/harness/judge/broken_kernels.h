@@ -3,18 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <string>
-#include <string_view>
 
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
-
-inline std::string with_replaced(std::string text, std::string_view from, std::string_view to) {
-  const std::size_t at = text.find(from);
-  if (at == std::string::npos) throw std::invalid_argument(std::string(from) + " is not in " + text);
-  return text.replace(at, from.size(), to);
-}
 
 /// Its shapes are small, so that a verdict is quick.
 inline std::string right_relu() {

@@ -2,6 +2,7 @@
 
 #include "grite/os/process_identity.h"
 #include "tests/harness/repair/project.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -49,7 +50,7 @@ class StoppedRepair : public testing::Test {
 /// The `grite repair-agent` above a process.
 pid_t agent_above(pid_t pid) {
   while (true) {
-    const Path process = "/proc/" + std::to_string(pid);
+    const Path process = proc_of(pid);
     if (read_file(process / "cmdline").find("repair-agent") != std::string::npos) return pid;
     const std::string status = read_file(process / "status");
     pid = std::stoi(status.substr(status.find("PPid:") + std::string_view("PPid:").size()));

@@ -8,6 +8,7 @@
 
 #include "grite/os/file.h"
 #include "grite/os/process_identity.h"
+#include "tests/support/child.h"
 
 namespace grite::kernels {
 namespace {
@@ -24,12 +25,6 @@ class Workers : public testing::Test {
     if (const auto trap = pool->run(execution, deadline, note))
       return std::string(name_of(trap->fault)) + ":" + std::to_string(trap->line) + ": " + trap->message;
     return std::to_string(static_cast<int>(load(Element::i32, execution.buffers[0].data(), 0)));
-  }
-
-  static bool ends(pid_t pid) {
-    const auto until = std::chrono::steady_clock::now() + std::chrono::seconds{30};
-    while (identify_process(pid) && std::chrono::steady_clock::now() < until) std::this_thread::yield();
-    return !identify_process(pid);
   }
 
   std::unique_ptr<WorkerPool> pool = std::make_unique<WorkerPool>(
@@ -78,7 +73,7 @@ TEST_F(Workers, EndWithTheirPoolAndTakeTheirChildrenAlong) {
   ASSERT_TRUE(identify_process(child));
   pool.reset();
   EXPECT_FALSE(identify_process(worker));
-  EXPECT_TRUE(ends(child));
+  test::wait_until("the end of the child", [&] { return !identify_process(child); });
 }
 
 TEST_F(Workers, ServeManyThreadsWithFewProcesses) {

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <fstream>
-
 #include "grite/base/error.h"
 #include "tests/support/checkout.h"
 #include "tests/support/matchers.h"
+#include "tests/support/processes.h"
 
 namespace grite::test {
 namespace {
@@ -45,14 +44,7 @@ __global__ void k(float* x, float* y, int n, int width) {{
   }
 
   /// Workers are told of their kernel by a path in the cache.
-  bool has_workers() const {
-    for (const auto& process : std::filesystem::directory_iterator("/proc")) {
-      std::string line;
-      std::getline(std::ifstream(process.path() / "cmdline"), line);
-      if (line.find(folder.path().string()) != std::string::npos) return true;
-    }
-    return false;
-  }
+  bool has_workers() const { return !processes_with(folder.path().string()).empty(); }
 
   Scratch folder;
   const Checkout here = Checkout(folder.path()).with("GRITE_CACHE", folder / "cache");

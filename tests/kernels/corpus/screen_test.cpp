@@ -6,6 +6,7 @@
 #include "kernels/ops/cases.h"
 #include "tests/kernels/corpus/corpus_fixture.h"
 #include "tests/kernels/corpus/mutants.h"
+#include "tests/support/text.h"
 
 namespace grite::kernels {
 namespace {
@@ -36,7 +37,7 @@ KernelFile relu_file(std::string_view source = kRelu) {
 }
 
 std::string relu_with(std::string_view from, std::string_view to) {
-  return std::string(kRelu).replace(kRelu.find(from), from.size(), to);
+  return test::with_replaced(std::string(kRelu), from, to);
 }
 
 TEST(Screen, NoVariantHarmsItsNeighbours) {

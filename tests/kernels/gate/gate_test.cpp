@@ -9,10 +9,12 @@
 #include "kernels/gate/difference.h"
 #include "kernels/gate/static_study.h"
 #include "tests/support/scratch.h"
+#include "tests/support/text.h"
 
 namespace grite::kernels::gate {
 namespace {
 
+using test::with_replaced;
 using testing::ElementsAre;
 
 constexpr const char* kScaling = R"(// op: relu
@@ -25,10 +27,6 @@ __global__ void k(const float* x, float* y, int n, float gain) {
   if (i < n) y[i] = x[i] * 0.3f * gain + table[i % 2] + shift;
 }
 )";
-
-std::string edited(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
 
 class Gate : public testing::Test {
  protected:
@@ -53,7 +51,7 @@ class Gate : public testing::Test {
   }
 
   std::string outcome(std::string_view from, std::string_view to) const {
-    const Difference only = between(kScaling, edited(kScaling, from, to)).at(0);
+    const Difference only = between(kScaling, with_replaced(kScaling, from, to)).at(0);
     return fmt::format("{}: {}", name_of(only.change), fmt::join(only.parts, ", "));
   }
 
@@ -112,8 +110,8 @@ TEST_F(Gate, LaunchBoundsThatForceSpillsAreARegression) {
       __syncthreads();
       for (int i = 0; i < 48; ++i) x[i] = kept[i];
     })";
-  const auto all =
-      between(roomy, edited(edited(roomy, "copy", "move_one"), "hoard", "__launch_bounds__(1024, 2) hoard"));
+  const auto all = between(roomy, with_replaced(with_replaced(roomy, "copy", "move_one"), "hoard",
+                                                "__launch_bounds__(1024, 2) hoard"));
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(std::ranges::find(all, "move_one", &Difference::name)->change, Change::identical);
   const Difference& hoard = *std::ranges::find(all, "hoard", &Difference::name);
@@ -126,25 +124,26 @@ TEST_F(Gate, LaunchBoundsThatForceSpillsAreARegression) {
 }
 
 TEST_F(Gate, ABoundCountsEvenWhereTheKernelIsCompiledAsAFunction) {
-  const std::string deduced = edited(kScaling, "__global__ void k(const float*",
-                                     "template <class T> __global__ void __launch_bounds__(256) k(const T*");
-  const Difference only = between(deduced, edited(deduced, "bounds__(256)", "bounds__(512)")).at(0);
+  const std::string deduced =
+      with_replaced(kScaling, "__global__ void k(const float*",
+                    "template <class T> __global__ void __launch_bounds__(256) k(const T*");
+  const Difference only = between(deduced, with_replaced(deduced, "bounds__(256)", "bounds__(512)")).at(0);
   EXPECT_FALSE(only.as_written);
   EXPECT_THAT(only.parts, ElementsAre("header"));
 }
 
 TEST_F(Gate, OnlyWhatACardSawCondemnsCode) {
-  const std::string sound = edited(kScaling, "assert(n > 0);", "");
-  const std::string stray = edited(kScaling, "assert(n > 0);", "const float unused = x[n];");
+  const std::string sound = with_replaced(kScaling, "assert(n > 0);", "");
+  const std::string stray = with_replaced(kScaling, "assert(n > 0);", "const float unused = x[n];");
   WrongCode wrong(host, "", target);
   wrong.add(kernel(stray), {.fault = Fault::out_of_bounds, .backend = "cpu"});
   EXPECT_FALSE(wrong.find(kernel(sound)));
 
   wrong.add(kernel(stray), {.message = "on the card", .backend = "gpu"});
   EXPECT_EQ(wrong.find(kernel(sound)).value().message, "on the card");
-  EXPECT_FALSE(wrong.find(kernel(edited(sound, "+ 255", "+ 511"))));
-  EXPECT_FALSE(wrong.find(kernel(edited(sound, "shift = 5", "shift = 6"))));
-  EXPECT_FALSE(wrong.find(kernel(edited(sound, "0.7f", "0.8f"))));
+  EXPECT_FALSE(wrong.find(kernel(with_replaced(sound, "+ 255", "+ 511"))));
+  EXPECT_FALSE(wrong.find(kernel(with_replaced(sound, "shift = 5", "shift = 6"))));
+  EXPECT_FALSE(wrong.find(kernel(with_replaced(sound, "0.7f", "0.8f"))));
   EXPECT_FALSE(wrong.find(kernel(sound + "nonsense")));
 }
 

@@ -7,7 +7,7 @@
 #include "tests/support/sandbox.h"
 #include "tests/support/wire.h"
 
-// What has gone wrong for users of other trackers. docs/reliability.md names the tests of the other cases.
+// What has gone wrong for users of other trackers. ../README.md names the tests of the other cases.
 
 namespace grite::test {
 namespace {
@@ -173,7 +173,7 @@ case "$*" in *"worktree add"*) ;; *) exec git "$@" ;; esac
 echo begin >>'{0}'; git "$@"; code=$?; echo end >>'{0}'; exit $code)",
                                             (box / "adds").string()));
 
-  repo.with("PATH", fmt::format("{}:{}", (box / "bin").string(), std::getenv("PATH")))
+  repo.with("PATH", path_with(box / "bin"))
       .ok({"repair", "k", "--agents", "3", "--check", "right", "--agent-cmd", "echo right >$GRITE_FILE"});
 
   EXPECT_THAT(read_file(box / "adds"), testing::MatchesRegex("(begin\nend\n){3,}"));

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "tests/reliability/compatibility/shape.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 // A story is a file of shell commands, run in turn in a fresh clone. A line's first character says what it
 // is:
@@ -22,13 +22,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-
-std::vector<std::string> lines_in(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
 
 std::vector<std::string> story_names() {
   std::set<std::string> names;
@@ -47,7 +40,7 @@ class Telling {
  public:
   explicit Telling(int days_ago) {
     const std::string date = fmt::format("@{} +0000", 1'700'000'000 - days_ago);
-    env_ = {{"PATH", fmt::format("{}:{}", grite_program().parent_path().string(), std::getenv("PATH"))},
+    env_ = {{"PATH", path_with(grite_program().parent_path())},
             {"GRITE_ACTOR", "ann"},
             {"GRITE_NO_DAEMON", "0"},
             {"GRITE_CLOCK_SKEW", fmt::format("-{}d", days_ago)},

@@ -4,15 +4,10 @@
 #include "tests/reliability/limits/capped.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
-
-std::string repeated(std::string_view text, int times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
 
 class Awkward : public testing::Test {
  protected:
