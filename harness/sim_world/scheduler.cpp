@@ -1,60 +1,13 @@
 #include "harness/sim_world/scheduler.h"
 
-#include <cxxabi.h>
-
-#include <boost/context/fiber.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
-#include <cstring>
 #include <map>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
-#include <vector>
+
+#include "harness/sim_world/fiber_context.h"
 
 namespace grite::harness {
-namespace {
-
-/// Stacks with a guard page, kept for the thread's next fibers: mapping one costs more than most fibers do.
-class SpareStacks {
- public:
-  static boost::context::stack_context allocate() {
-    if (pool().stacks.empty()) return pool().source.allocate();
-    const boost::context::stack_context stack = pool().stacks.back();
-    pool().stacks.pop_back();
-    return stack;
-  }
-  static void deallocate(const boost::context::stack_context& stack) { pool().stacks.push_back(stack); }
-
- private:
-  struct Pool {
-    ~Pool() {
-      for (auto& stack : stacks) source.deallocate(stack);
-    }
-    boost::context::protected_fixedsize_stack source{std::size_t{512} << 10};
-    std::vector<boost::context::stack_context> stacks;
-  };
-
-  static Pool& pool() {
-    thread_local Pool spare;
-    return spare;
-  }
-};
-
-}  // namespace
-
-/// The runtime keeps the exceptions being handled for each thread (Itanium C++ ABI, 2.2.2). Each fiber needs
-/// its own, or one that waits in a `catch` block would end another's exception.
-struct ExceptionState {
-  void* caught = nullptr;
-  unsigned uncaught = 0;
-
-  void swap_with_thread() {
-    void* globals = abi::__cxa_get_globals();
-    const ExceptionState mine = *this;
-    std::memcpy(static_cast<void*>(this), globals, sizeof mine);
-    std::memcpy(globals, &mine, sizeof mine);
-  }
-};
 
 struct Scheduler::Parts {
   /// The time, a seeded tie-break, and a serial number.
@@ -62,11 +15,9 @@ struct Scheduler::Parts {
 
   struct Fiber {
     std::function<void()> body;
-    /// Whichever side is not running: the fiber, or the one that resumed it.
-    boost::context::fiber other;
-    ExceptionState exceptions;
+    /// Nothing until it has started.
+    std::optional<FiberContext> context;
     std::optional<Slot> due;
-    bool started = false;
   };
 
   Slot put(Duration delay, std::function<void()> action) {
@@ -84,19 +35,11 @@ struct Scheduler::Parts {
   void resume(FiberId id) {
     Fiber& fiber = fibers.at(id);
     fiber.due.reset();
-    if (!std::exchange(fiber.started, true)) {
-      fiber.other = {std::allocator_arg, SpareStacks(), [this, &fiber](boost::context::fiber&& resumer) {
-                       fiber.other = std::move(resumer);
-                       run_body(fiber);
-                       return std::move(fiber.other);
-                     }};
-    }
+    if (!fiber.context) fiber.context.emplace([this, &fiber] { run_body(fiber); });
     current = id;
-    fiber.exceptions.swap_with_thread();
-    fiber.other = std::move(fiber.other).resume();
-    fiber.exceptions.swap_with_thread();
+    fiber.context->resume();
     current = 0;
-    if (!fiber.other) fibers.erase(id);
+    if (fiber.context->has_returned()) fibers.erase(id);
     if (failure && !stopping) std::rethrow_exception(std::exchange(failure, nullptr));
   }
 
@@ -111,8 +54,7 @@ struct Scheduler::Parts {
   }
 
   void leave_fiber() {
-    Fiber& fiber = fibers.at(current);
-    if (!stopping) fiber.other = std::move(fiber.other).resume();
+    if (!stopping) fibers.at(current).context->yield();
     if (stopping) throw Crashed{};
   }
 
@@ -181,7 +123,7 @@ void Scheduler::stop() {
   parts_->stopping = true;
   while (!parts_->fibers.empty()) {
     const auto first = parts_->fibers.begin();
-    if (first->second.started) {
+    if (first->second.context) {
       parts_->resume(first->first);
     } else {
       parts_->fibers.erase(first);
@@ -209,7 +151,7 @@ void Scheduler::suspend() {
 
 void Scheduler::wake(FiberId fiber) {
   const auto found = parts_->fibers.find(fiber);
-  if (found != parts_->fibers.end() && found->second.started && fiber != current())
+  if (found != parts_->fibers.end() && found->second.context && fiber != current())
     parts_->make_due(fiber, {});
 }
 

@@ -119,14 +119,15 @@ Environment bare_environment(const Environment& env) {
   return bare;
 }
 
-ProcessResult run_limited(const Environment& env, const std::vector<std::string>& argv, const fs::path& dir) {
-  ProcessSpec spec{
-      .argv = {"/bin/sh", "-c", R"(ulimit -d 4194304 2>/dev/null; ulimit -c 0; exec "$@")", "sh"},
-      .dir = dir,
-      .env = bare_environment(env),
-      .timeout = std::chrono::minutes{2},
-      .merge_streams = true,
-      .die_with_parent = true};
+ProcessResult run_limited(const Environment& env, const std::vector<std::string>& argv, const fs::path& dir,
+                          bool is_sanitized) {
+  const std::string cap = is_sanitized ? "" : "ulimit -d 4194304 2>/dev/null; ";
+  ProcessSpec spec{.argv = {"/bin/sh", "-c", cap + R"(ulimit -c 0; exec "$@")", "sh"},
+                   .dir = dir,
+                   .env = bare_environment(env),
+                   .timeout = std::chrono::minutes{2},
+                   .merge_streams = true,
+                   .die_with_parent = true};
   spec.argv.insert(spec.argv.end(), argv.begin(), argv.end());
   spec.env.set("TMPDIR", dir.native());
   // Where `c++` is ccache in disguise, it would only keep a second copy.

@@ -53,10 +53,10 @@ class Removal {
 /// Of `env`, what a compiler or a worker needs in order to start, and no secrets.
 Environment bare_environment(const Environment& env);
 
-/// Runs a compiler in `dir` with a bare environment, two minutes and 4 GiB of data. All that it said is in
-/// `out`.
+/// Runs a compiler in `dir` with a bare environment, two minutes and, unless it `is_sanitized`, 4 GiB of
+/// data. All that it said is in `out`.
 ProcessResult run_limited(const Environment& env, const std::vector<std::string>& argv,
-                          const std::filesystem::path& dir);
+                          const std::filesystem::path& dir, bool is_sanitized = false);
 
 /// The machine's C++ compiler: $GRITE_CXX, else $CXX, c++, g++ or clang++.
 class HostCompiler {

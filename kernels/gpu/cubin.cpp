@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "grite/base/sanitizers.h"
 #include "grite/base/text.h"
 #include "grite/os/file.h"
 #include "kernels/backend/cache.h"
@@ -202,7 +203,7 @@ std::filesystem::path compile_source(const Host& host, const Target& target, con
     replace_file(input, source);
     std::vector<std::string> argv{worker_program(kWorker), "compile", nvrtc, input, output};
     argv.insert(argv.end(), options.begin(), options.end());
-    check_compiled(run_limited(host.env, argv, output.parent_path()));
+    check_compiled(run_limited(host.env, argv, output.parent_path(), kSanitized));
   });
 }
 

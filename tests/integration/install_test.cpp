@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "grite/base/sanitizers.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sandbox.h"
 
@@ -55,9 +56,7 @@ TEST_F(Installed, ItClaimsMinesAndVerifiesFromWhereverItIsMoved) {
 }
 
 TEST_F(Installed, NoFileNamesTheSourceOrTheBuild) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "sanitizers record the paths of sources";
-#endif
+  if (kSanitized) GTEST_SKIP() << "sanitizers record the paths of sources";
   const std::string source = source_file("CMakeLists.txt").parent_path();
   // The docs may hold any path by chance, such as /src.
   const Output found = run({.argv = {"grep", "-rlF", "-e", source + "/", "-e", build.string() + "/",

@@ -93,7 +93,9 @@ TEST_F(Field, NoCommandWaitsForADaemonThatCrashedOrCannotStart) {
     Args argv = {"strace", "-o", box / "trace", "-e", "trace=/sleep,socket"};
     argv.insert(argv.end(), tracing.begin(), tracing.end());
     argv.insert(argv.end(), {grite_program(), "task", "create", "--title", "At once"});
-    EXPECT_THAT(run({argv, repo.path(), {{"GRITE_NO_DAEMON", "0"}}}), Exits(Exit::ok));
+    // LeakSanitizer cannot work under strace.
+    const Env env = {{"GRITE_NO_DAEMON", "0"}, {"ASAN_OPTIONS", "detect_leaks=0"}};
+    EXPECT_THAT(run({argv, repo.path(), env}), Exits(Exit::ok));
     return read_file(box / "trace");
   };
   repo.create("First");

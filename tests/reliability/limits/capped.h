@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grite/base/sanitizers.h"
 #include "tests/support/checkout.h"
 #include "tests/support/environment.h"
 
@@ -15,17 +16,6 @@ struct Caps {
   /// A shell command whose output is the standard input.
   std::string input = "true";
 };
-
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define GRITE_CLANG_SANITIZER
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(GRITE_CLANG_SANITIZER)
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 
 /// Runs `grite --json` in a process of its own, under `caps`. A sanitizer needs terabytes of addresses, a
 /// larger stack and more time, so there only a looser cap on time is left.

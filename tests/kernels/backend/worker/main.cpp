@@ -28,7 +28,10 @@ int obey(const WorkerLink& link, const Job& job) {
   if (job.note == "trap") link.trap(Fault::race, "two\x1b[2J writers", 7);
   if (job.note == "fail") link.fail("needs a GPU");
   if (job.note == "exit") ::_exit(0);
-  if (job.note == "crash") ::raise(SIGSEGV);
+  if (job.note == "crash") {
+    ::signal(SIGSEGV, SIG_DFL);  // A sanitizer's handler would make an exit of it.
+    ::raise(SIGSEGV);
+  }
   if (job.note == "babble") return static_cast<int>(::write(kLine, "pass", 4));
   if (job.note == "truncate" && ::ftruncate(kMemory, 0) == 0) link.finish();
   if (job.note == "sleep" || job.note == "truncate") ::pause();
