@@ -28,11 +28,20 @@ const Path& stores_folder() {
   return folder;
 }
 
-/// The parameter says whether the view that was recorded is still there.
-class FormatOneStore : public testing::TestWithParam<bool> {
+struct Recording {
+  const char* name;
+  const char* archive;
+  bool keeps_view;
+};
+
+void PrintTo(const Recording& recording, std::ostream* out) {
+  *out << recording.name;
+}
+
+class FormatOneStore : public testing::TestWithParam<Recording> {
  protected:
   void SetUp() override {
-    if (!GetParam()) {
+    if (!GetParam().keeps_view) {
       ASSERT_TRUE(std::filesystem::remove(ours.grite_dir() / "view.db"));
     }
   }
@@ -45,7 +54,7 @@ class FormatOneStore : public testing::TestWithParam<bool> {
   }
 
   Sandbox box;
-  Checkout ours = unpack_store(box, stores_folder() / "format-1.tar.gz");
+  Checkout ours = unpack_store(box, stores_folder() / GetParam().archive).as("ann");
   Json tasks = recorded_in(box, "tasks.json");
 };
 
@@ -67,14 +76,25 @@ TEST_P(FormatOneStore, WorkGoesOnWhereItStopped) {
   EXPECT_EQ(fresh.task(id_of("Closed by a push in doubt")).at("state"), "closed");
   EXPECT_EQ(fresh.task(id_of("Held offline by ann")).at("claim").at("scope"), "remote");
   EXPECT_EQ(fresh.task(id_of("Released by force, offline")).at("claim"), nullptr);
-  EXPECT_THAT(fresh.human({"export", "--format", "json"}).out,
-              testing::AllOf(testing::HasSubstr("[redacted]"), Not(testing::HasSubstr("to withdraw"))));
   EXPECT_EQ(fresh.digest(), ours.digest());
   EXPECT_THAT(ours.grite({"doctor"}), Exits(Exit::ok));
 }
 
-INSTANTIATE_TEST_SUITE_P(Recorded, FormatOneStore, testing::Bool(),
-                         [](const auto& kept) { return kept.param ? "WithItsView" : "WithoutItsView"; });
+INSTANTIATE_TEST_SUITE_P(Recorded, FormatOneStore,
+                         testing::Values(Recording{"WithItsView", "format-1.tar.gz", true},
+                                         Recording{"WithoutItsView", "format-1.tar.gz", false},
+                                         Recording{"ByTheFirstRelease", "format-1-first-release.tar.gz",
+                                                   true}),
+                         testing::PrintToStringParamName());
+
+TEST(Stores, KeepTheChosenActorAndTheRedactions) {
+  Sandbox box;
+  const Checkout ours = unpack_store(box, stores_folder() / "format-1.tar.gz");
+
+  EXPECT_EQ(ours.ok({"--offline", "status"}).at("actor").at("actor_name"), "ann");
+  EXPECT_THAT(box.joined_clone("fresh").human({"export", "--format", "json"}).out,
+              testing::AllOf(testing::HasSubstr("[redacted]"), Not(testing::HasSubstr("to withdraw"))));
+}
 
 TEST(Stores, HoldEveryKindOfEvent) {
   std::set<std::string> kinds;
