@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "grite/base/text.h"
+#include "grite/host/git.h"
 #include "harness/agent/excerpt.h"
 #include "harness/agent/landing.h"
 #include "harness/agent/tether.h"
@@ -95,7 +96,7 @@ std::optional<Texts> undelivered_fix(const Worktree& worktree, const Plan& plan,
     if (event.at("kind") == "submit") submitted = event.at("data").value("commit", "");
     if (event.at("kind") == "close") submitted.clear();
   }
-  if (!is_full_commit_id(submitted)) return std::nullopt;
+  if (!is_object_id(submitted)) return std::nullopt;
   const Workplace& git = worktree.git();
   for (const std::string& commit : {submitted, branch_tip(git, plan).value_or(submitted)}) {
     std::optional<Texts> texts = worktree.read_all(task.original, commit);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include <cerrno>
 #include <csignal>
 
 #include "grite/os/child.h"
@@ -27,18 +26,6 @@ constexpr const char* kTetherScript = R"(exec 3<&0 <"$1"; shift
 trap : TERM
 "$@" 3<&-
 exit $?)";
-
-struct PipeEnds {
-  PipeEnds() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw file_error("create", "a pipe", errno);
-    reader.reset(ends[0]);
-    writer.reset(ends[1]);
-  }
-
-  Fd reader;
-  Fd writer;
-};
 
 class Tethered {
  public:
@@ -89,8 +76,8 @@ class Tethered {
   }
 
   std::size_t limit_;
-  PipeEnds lifeline_;
-  PipeEnds output_;
+  Pipe lifeline_ = open_pipe();
+  Pipe output_ = open_pipe();
   Child child_;
   std::string buffer_ = std::string(kPipeCapacity, '\0');
   ProcessResult result_;

@@ -6,6 +6,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "grite/host/git.h"
 #include "harness/cli/git.h"
 #include "harness/judge/snapshot.h"
 
@@ -104,7 +105,7 @@ std::optional<std::string> lost_fix(const Workplace& place, const Json& shown, c
   }
   for (const std::string_view line : split(commits, '\n')) {
     std::string commit(line);
-    if (!is_full_commit_id(commit) || !has_commit(place, commit)) continue;
+    if (!is_object_id(commit) || !has_commit(place, commit)) continue;
     if (audit(place, shown, commit, pin).backed()) return commit;
   }
   return std::nullopt;

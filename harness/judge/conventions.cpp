@@ -8,6 +8,7 @@
 
 #include "grite/base/secrets.h"
 #include "grite/base/text.h"
+#include "grite/host/git.h"
 #include "grite/os/file.h"
 
 namespace grite::harness {
@@ -51,11 +52,6 @@ std::vector<std::string> Original::paths() const {
   return all;
 }
 
-bool is_full_commit_id(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 bool is_built_in(std::string_view check) {
   return check == kOracleCheck || check == kFasterCheck;
 }
@@ -75,7 +71,7 @@ std::optional<Original> parse_original(std::string_view argument) {
   const std::size_t colon = argument.find(':');
   if (colon == std::string_view::npos) return std::nullopt;
   Original original{std::string(argument.substr(0, colon)), std::string(argument.substr(colon + 1))};
-  if (!is_full_commit_id(original.base) || !is_plain_path(original.path)) return std::nullopt;
+  if (!is_object_id(original.base) || !is_plain_path(original.path)) return std::nullopt;
   return original;
 }
 

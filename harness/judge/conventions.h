@@ -27,7 +27,6 @@ constexpr std::string_view kTaskTrailer = "Grite-Task";
 constexpr std::string_view kVerificationTrailer = "Grite-Verification";
 
 bool is_built_in(std::string_view check);
-bool is_full_commit_id(std::string_view text);
 
 /// A file as it was surveyed.
 struct Original {
