@@ -73,8 +73,10 @@ TEST(Decoding, ReadsAnArrayAndIndentedObjects) {
 TEST(Decoding, MoreLinesThanTheLimitAreRefusedInAPlainFormat) {
   for (const char* start : {"ID,Title\n1,Task", "- [ ] Task", R"([{"number":1,"title":"Task"}])"}) {
     std::string file = start;
-    file.append(10'000'001, '\n');
+    file.append(10'000'001 - std::ranges::count(file, '\n'), '\n');
     EXPECT_THAT(refusal_of(file), HasSubstr("over the limit of 10000000 lines")) << start;
+    file.pop_back();
+    EXPECT_EQ(titles_in(file).size(), 1) << start;
   }
 }
 

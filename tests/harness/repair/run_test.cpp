@@ -1,4 +1,5 @@
 #include "tests/harness/repair/project.h"
+#include "tests/support/text.h"
 
 namespace grite::test {
 namespace {
@@ -38,6 +39,19 @@ TEST(Repair, TheSearchFixesAKernelAndLeavesTheCheckoutAlone) {
               HasSubstr(reply.data.at("files").at(0).at("verification").get<std::string>()));
   EXPECT_THAT(read_file(box / "run.html"), HasSubstr("k/bad.cu"));
   EXPECT_EQ(state_of(repo), before);
+}
+
+TEST(Repair, AFixByTheSearchKeepsTheByteOrderMarkAndTheLineEnds) {
+  Sandbox box;
+  const Checkout repo = box.repository();
+  std::string saved_on_windows = "\xEF\xBB\xBF";
+  for (const std::string& line : lines_in(relu_with("1.0f"))) saved_on_windows += line + "\r\n";
+  repo.commit("k/bad.cu", saved_on_windows);
+
+  const Reply reply = repo.grite({"repair", "k", "--backend", "cpu"});
+  ASSERT_EQ(reply.exit, 0) << reply;
+  EXPECT_THAT(repo.git({"diff", "--numstat", "HEAD", "grite/repair"}), testing::StartsWith("1\t1\t"));
+  EXPECT_THAT(repo.git({"show", "grite/repair:k/bad.cu"}), HasSubstr(";\r\n}"));
 }
 
 TEST(Repair, RefusesWhatItCannotDo) {

@@ -32,6 +32,8 @@ struct Recording {
   const char* name;
   const char* archive;
   bool keeps_view;
+  /// That release had neither `actor use` nor `redact`.
+  bool by_first_release = false;
 };
 
 void PrintTo(const Recording& recording, std::ostream* out) {
@@ -41,6 +43,7 @@ void PrintTo(const Recording& recording, std::ostream* out) {
 class FormatOneStore : public testing::TestWithParam<Recording> {
  protected:
   void SetUp() override {
+    if (GetParam().by_first_release) ours = ours.as("ann");
     if (!GetParam().keeps_view) {
       ASSERT_TRUE(std::filesystem::remove(ours.grite_dir() / "view.db"));
     }
@@ -54,7 +57,7 @@ class FormatOneStore : public testing::TestWithParam<Recording> {
   }
 
   Sandbox box;
-  Checkout ours = unpack_store(box, stores_folder() / GetParam().archive).as("ann");
+  Checkout ours = unpack_store(box, stores_folder() / GetParam().archive);
   Json tasks = recorded_in(box, "tasks.json");
 };
 
@@ -76,6 +79,10 @@ TEST_P(FormatOneStore, WorkGoesOnWhereItStopped) {
   EXPECT_EQ(fresh.task(id_of("Closed by a push in doubt")).at("state"), "closed");
   EXPECT_EQ(fresh.task(id_of("Held offline by ann")).at("claim").at("scope"), "remote");
   EXPECT_EQ(fresh.task(id_of("Released by force, offline")).at("claim"), nullptr);
+  if (!GetParam().by_first_release) {
+    EXPECT_THAT(fresh.human({"export", "--format", "json"}).out,
+                testing::AllOf(testing::HasSubstr("[redacted]"), Not(testing::HasSubstr("to withdraw"))));
+  }
   EXPECT_EQ(fresh.digest(), ours.digest());
   EXPECT_THAT(ours.grite({"doctor"}), Exits(Exit::ok));
 }
@@ -83,18 +90,9 @@ TEST_P(FormatOneStore, WorkGoesOnWhereItStopped) {
 INSTANTIATE_TEST_SUITE_P(Recorded, FormatOneStore,
                          testing::Values(Recording{"WithItsView", "format-1.tar.gz", true},
                                          Recording{"WithoutItsView", "format-1.tar.gz", false},
-                                         Recording{"ByTheFirstRelease", "format-1-first-release.tar.gz",
+                                         Recording{"ByTheFirstRelease", "format-1-first-release.tar.gz", true,
                                                    true}),
                          testing::PrintToStringParamName());
-
-TEST(Stores, KeepTheChosenActorAndTheRedactions) {
-  Sandbox box;
-  const Checkout ours = unpack_store(box, stores_folder() / "format-1.tar.gz");
-
-  EXPECT_EQ(ours.ok({"--offline", "status"}).at("actor").at("actor_name"), "ann");
-  EXPECT_THAT(box.joined_clone("fresh").human({"export", "--format", "json"}).out,
-              testing::AllOf(testing::HasSubstr("[redacted]"), Not(testing::HasSubstr("to withdraw"))));
-}
 
 TEST(Stores, HoldEveryKindOfEvent) {
   std::set<std::string> kinds;
